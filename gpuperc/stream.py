@@ -1,0 +1,130 @@
+"""From a point to the integers that its trials are drawn with. docs/streams.md gives the layout.
+
+Every edge of a trial's coverage graph has an integer level, and is present when that level is below
+the point's threshold. Whatever is computed here decides results, so it uses exact arithmetic, never libm.
+"""
+
+import decimal
+import math
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .philox import key_of
+from .point import Point
+
+STREAM_VERSION = 1
+
+UNIFORM_BITS = 40
+FRACTION_BITS = 32
+MANTISSA_BITS = 14
+LARGEST_LAYER_MEAN = 36
+MIXED_LAYER_MEAN = 16
+LAYER_TABLE_LENGTH = 128
+# A cell that expects this many darts is missed with probability below 2^-64.
+CERTAIN_RATE = 45
+_EXACT = decimal.Context(prec=60)
+
+
+@dataclass(frozen=True)
+class Stream:
+    key: tuple[int, int]
+    threshold: int
+    """For a critical point, only where the search for the critical level starts."""
+    layer_table: NDArray[np.uint64]
+    """Direct rows: a layer has more than i darts when its 64-bit uniform exceeds entry i."""
+    thresholds_by_arity: NDArray[np.uint64]
+    """Direct rows whose functions differ in length: each length has its own threshold. Else empty."""
+
+
+@lru_cache(maxsize=256)
+def stream_of(point: Point) -> Stream:
+    key = key_of(f"gpuperc stream {STREAM_VERSION}|{point.identity}")
+    nothing = np.zeros(0, np.uint64)
+    if point.sampler == "placement":
+        p = _starting_p(point) if point.p is None else point.p
+        return Stream(key, int(p * 2**UNIFORM_BITS), nothing, nothing)
+    if point.p is None:
+        return Stream(key, 1 << FRACTION_BITS, _layer_table(_critical_layer_mean(point.K)), nothing)
+    with decimal.localcontext(_EXACT):
+        means = [_dart_mean(point.n, point.p, arity) for arity in range(1, point.workload.inputs + 1)]
+        if point.workload.fewest_inputs < point.workload.inputs:
+            thresholds = [0, *(int(mean / MIXED_LAYER_MEAN * 2**FRACTION_BITS) for mean in means)]
+            return Stream(key, 0, _layer_table(Decimal(MIXED_LAYER_MEAN)), np.array(thresholds, np.uint64))
+        layers = max(1, math.ceil(means[-1] / LARGEST_LAYER_MEAN))
+        return Stream(key, layers << FRACTION_BITS, _layer_table(means[-1] / layers), nothing)
+
+
+def p_of_threshold(point: Point, thresholds: NDArray[np.int64]) -> NDArray[np.float64]:
+    """The p at which a critical point's trials have just the edges below each threshold."""
+    if point.sampler == "placement":
+        return thresholds / 2.0**UNIFORM_BITS
+    darts = thresholds / 2.0**FRACTION_BITS * float(_critical_layer_mean(point.K))
+    return (-np.expm1(-darts * (2**32 // point.n / 2**32))) ** (1 / point.workload.inputs)
+
+
+def threshold_of_p(point: Point, p: float) -> int:
+    """The largest threshold that `p_of_threshold` puts at or below p."""
+    if point.sampler == "placement":
+        return int(p * 2**UNIFORM_BITS)
+    layers = _dart_mean(point.n, 1.0, 1) / _critical_layer_mean(point.K)
+    low, high = 0, min(math.ceil(layers), 2**27 - 1) << FRACTION_BITS
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if p_of_threshold(point, np.array([middle]))[0] <= p else (low, middle - 1)
+    return low
+
+
+def critical_bins(thresholds: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Bins that keep the leading 15 bits of a critical threshold less one: under 6.2e-5 wide, relatively."""
+    levels = thresholds - 1
+    dropped = np.maximum(np.frexp(levels)[1] - (MANTISSA_BITS + 1), 0).astype(np.int64)
+    return (dropped << MANTISSA_BITS) + (levels >> dropped)
+
+
+def critical_bin_edges(
+    point: Point, bins: NDArray[np.int64]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """For each bin, `low` and `high` such that it counts the trials with low < p* ≤ high."""
+    dropped = np.maximum((bins >> MANTISSA_BITS) - 1, 0)
+    leading = bins - (dropped << MANTISSA_BITS)
+    return p_of_threshold(point, leading << dropped), p_of_threshold(point, (leading + 1) << dropped)
+
+
+def _starting_p(point: Point) -> float:
+    """A p a little below most critical values. It decides how long a trial takes, never its result."""
+    workload = point.workload
+    longest = (
+        workload.K
+        if workload.fewest_inputs == workload.inputs
+        else (workload.arities == workload.inputs).sum()
+    )
+    covering = -math.expm1(-float(_critical_layer_mean(int(longest))) / point.n)
+    return float(max(covering ** (1 / workload.inputs), workload.largest_degree / point.n))
+
+
+def _critical_layer_mean(K: int) -> Decimal:
+    """ln K − 5/4 in sixteenths, at least 1/4: one layer leaves about 3.5 functions isolated."""
+    with decimal.localcontext(_EXACT):
+        return Decimal(max(4, int(16 * Decimal(K).ln()) - 20)) / 16
+
+
+def _dart_mean(n: int, p: float, arity: int) -> Decimal:
+    """Darts in a row, counting those that are thrown away to keep the nodes exactly equally likely."""
+    with decimal.localcontext(_EXACT):
+        rate = min(-(1 - Decimal(p) ** arity).ln(), Decimal(CERTAIN_RATE))
+        return rate * 2**32 / (2**32 // n)
+
+
+def _layer_table(mean: Decimal) -> NDArray[np.uint64]:
+    table = np.zeros(LAYER_TABLE_LENGTH, np.uint64)
+    with decimal.localcontext(_EXACT):
+        term, tail = (-mean).exp(), Decimal(1)
+        for darts in range(LAYER_TABLE_LENGTH):
+            tail -= term
+            table[darts] = max(0, 2**64 - 1 - round(tail * 2**64))
+            term *= mean / (darts + 1)
+    return table
