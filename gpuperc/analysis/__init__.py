@@ -1,0 +1,1 @@
+"""Statistics of result files. Nothing here needs a backend."""
