@@ -1,0 +1,75 @@
+"""The command line. Subcommand NAME is the function NAME in NAME.py, which only parses and prints."""
+
+import os
+import sys
+import threading
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated, NoReturn
+
+import typer
+
+from .. import __version__
+from ..errors import GpupercError
+from ..terminal import note
+
+SUBCOMMANDS: list[str] = [
+]
+
+# Newer releases of typer carry their own copy of click, and none exports this class.
+_UsageError: type[Exception] = typer.BadParameter.__bases__[0]
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+
+@app.callback(invoke_without_command=True)
+def _top(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Measure when flexible function assignment needs no data shuffle, and what one costs."""
+    if version or context.invoked_subcommand is None:
+        print(f"gpuperc {__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+for _name in SUBCOMMANDS:
+    app.command(_name)(getattr(import_module(f".{_name}", __name__), _name))
+
+
+def execute(arguments: Sequence[object]) -> int:
+    """Runs one command line in this process, and returns its exit status."""
+    try:
+        return app([str(argument) for argument in arguments], prog_name="gpuperc", standalone_mode=False) or 0
+    except _UsageError as error:
+        return _fail(error.format_message(), 2)  # type: ignore[attr-defined]
+    except GpupercError as error:
+        return _fail(str(error))
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError as error:
+        return _fail(f"out of memory: {error}" if str(error) else "out of memory")
+    except (KeyboardInterrupt, typer.Abort):
+        return 130
+
+
+def main() -> NoReturn:
+    status = execute(sys.argv[1:])
+    if status and threading.active_count() > 1:
+        # A trial in flight cannot be interrupted, and Python cannot shut down safely around it.
+        try:
+            sys.stdout.flush()
+            sys.stderr.flush()
+        finally:
+            os._exit(status)
+    sys.exit(status)
+
+
+def _fail(message: str, status: int = 1) -> int:
+    note(f"error: {' '.join(message.splitlines())}", "red")
+    return status
