@@ -59,6 +59,8 @@ def writing(path: PathLike) -> Iterator[tuple[Results | None, Callable[[Results]
     if target.exists() and not target.is_file():
         raise GpupercError(f"cannot write {path}: it is not a file")
     lock = FileLock(f"{target}.lock")
+    if target.exists() and not os.path.exists(lock.lock_file):
+        load(path)  # leave no lock file beside a file that is not ours
     try:
         lock.acquire(blocking=False)
     except Timeout:

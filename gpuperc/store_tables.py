@@ -55,7 +55,7 @@ def write_by_point(group: h5py.Group, parts: Mapping[int, Columns]) -> None:
 def read_by_point(group: h5py.Group, points: int, *names: str) -> list[Columns]:
     columns = read_table(group, "point", *names)
     owners = columns.pop("point")
-    if (np.diff(owners, prepend=0, append=points - 1) < 0).any():
+    if (np.diff(owners, prepend=0, append=max(points - 1, 0)) < 0).any():
         raise ValueError(f"{group.name} is not in the order of the points")
     cuts = np.searchsorted(owners, np.arange(points + 1))
     return [{name: columns[name][cuts[i] : cuts[i + 1]] for name in names} for i in range(points)]
