@@ -1,0 +1,38 @@
+"""The flags that say how to read a workload file, shared by the commands that take one."""
+
+from typing import Annotated
+
+import typer
+
+_PANEL = "Reading a workload file"
+
+Inputs = Annotated[
+    str | None,
+    typer.Option(
+        metavar="D|all",
+        help="Inputs of a function: of disjoint, or the first D columns of a file, or all of each row.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Header = Annotated[
+    str | None,
+    typer.Option(
+        metavar="N",
+        help="How many rows above the data are titles or column names. Comments do not count.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Columns = Annotated[
+    str | None,
+    typer.Option(
+        metavar="I,J", help="The columns that hold the ids, counted from 1.", rich_help_panel=_PANEL
+    ),
+]
+Layout = Annotated[
+    str | None,
+    typer.Option(
+        metavar="edges|adjacency|matrix",
+        help="A row is one function, a vertex and its neighbours, or a row of an adjacency matrix.",
+        rich_help_panel=_PANEL,
+    ),
+]

@@ -1,0 +1,160 @@
+"""Which of a file's first rows are titles, column names or sizes, and what the names say."""
+
+import re
+
+import numpy as np
+
+from .ids import Kind
+from .options import Options
+from .rows import EMPTY, Rows
+
+_MOST_ROWS_ABOVE = 30
+_THING = r"(node|vertex|user|person|id|name|gene|protein|page|author|message|msg|input|item|index|label)"
+_SOURCE = re.compile(rf"{_THING}*(source|src|from|start|origin|sender|follower|u){_THING}*")
+_TARGET = re.compile(
+    rf"{_THING}*(target|tgt|trg|dst|dest|destination|to|end|receiver|recipient|followee|v){_THING}*"
+)
+_COLUMN_NAME = re.compile(
+    rf"({_THING}|friend|neighbou?r|character|actor|member|col|column|var|v|x|n)+s?([0-9]|[a-h]|one|two)?"
+    r"|[ijy]|head|tail|parent|child|left|right|first|second|ego|alter|sink"
+)
+_MEASURE = re.compile(r"(edge)?(weight|time|timestamp|date|year|count|value|score|distance|type)")
+
+
+def rows_above_data(rows: Rows, options: Options) -> int:
+    """How many leading rows are not data. Raises where the file leaves that open."""
+    if options.header is not None:
+        return options.header
+    width = options.inputs or max(2, min(rows.usual_width, 8))
+    columns = options.columns or list(range(width))
+    needed = max(columns) + 1 if options.inputs and options.layout != "adjacency" else 1
+    uses = np.bincount(rows.table(columns).ravel(), minlength=len(rows.words))
+    numeric = _numeric_columns(rows)
+    above, first_data = 0, None
+    for row in range(min(len(rows), _MOST_ROWS_ABOVE)):
+        if rows.widths[row] < needed:
+            above += above == row
+        elif _names_columns(rows, row, columns, numeric, uses):
+            above = row + 1
+        elif _is_data(rows, row, columns, numeric, uses):
+            first_data = row
+            break
+    named = above > 0 and rows.widths[above - 1] >= needed
+    if above == len(rows):
+        return 0 if not named else above
+    if not named and first_data != above:
+        # Above numbers, every row before the first row of numbers is in doubt.
+        count = first_data if first_data and set(columns) <= numeric else above + 1
+        raise rows.error(
+            above,
+            f"this may be a header or data: pass --header {count} to skip it, or --header {above} to read it",
+        )
+    return above + _is_size_line(rows.select(slice(above, None)), above, options)
+
+
+def named_ends(names: list[str]) -> list[int] | None:
+    """The columns of an edge's two ends, where a header names them beyond doubt."""
+    keys = [_key(name) for name in names]
+    sources, targets = ([i for i, key in enumerate(keys) if end.fullmatch(key)] for end in (_SOURCE, _TARGET))
+    return sources + targets if len(sources) == len(targets) == 1 else None
+
+
+def names_a_measure(name: str) -> bool:
+    return bool(_MEASURE.fullmatch(_key(name)))
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]", "", name[:40].lower())
+
+
+def _numeric_columns(rows: Rows) -> set[int]:
+    """The columns in which most of the later rows hold a number."""
+    later = rows.select(slice(min(len(rows) // 2, _MOST_ROWS_ABOVE), 1000))
+    kinds = rows.kinds[later.table(range(min(int(later.widths.max()), 100)))]
+    numbers = np.isin(kinds, (Kind.INTEGER, Kind.FRACTION)).sum(axis=0)
+    return set(np.flatnonzero(numbers > (kinds == Kind.NAME).sum(axis=0)).tolist())
+
+
+def _ids(rows: Rows, row: int, columns: list[int]) -> list[int]:
+    return [int(rows.row_codes(row)[column]) for column in columns if column < rows.widths[row]]
+
+
+def _sounds_like_names(rows: Rows, row: int, columns: list[int]) -> bool:
+    keys = [_key(rows.words[code]) for code in _ids(rows, row, columns)]
+    return bool(named_ends(rows[row])) or all(map(_COLUMN_NAME.fullmatch, keys))
+
+
+def _looks_like_later_ids(rows: Rows, row: int, columns: list[int]) -> bool:
+    """Whether this row's ids follow the one pattern of the ids below, as in n1, n2, n17 or a, b, c."""
+
+    def pattern(word: str) -> str:
+        return "letter" if len(word) == 1 and word.isalpha() else re.sub("[0-9]+", "0", word)
+
+    below = rows.select(slice(row + 1, row + 100)).table(columns)
+    patterns = {pattern(rows.words[code]) for code in below.ravel() if code != EMPTY}
+    return len(patterns) <= 2 and all(
+        pattern(rows.words[code]) in patterns for code in _ids(rows, row, columns)
+    )
+
+
+def _recurs(rows: Rows, row: int, columns: list[int], uses: np.ndarray) -> bool:
+    """Whether an id of this row stands in another row. Files that were joined repeat their whole header."""
+    ids = [code for code in _ids(rows, row, columns) if code != EMPTY]
+    if all(uses[code] == ids.count(code) for code in ids):
+        return False
+    table = rows.table(columns)
+    copies = int((table == table[row]).all(axis=1).sum()) if _sounds_like_names(rows, row, columns) else 1
+    return any(uses[code] > copies * ids.count(code) for code in ids)
+
+
+def _names_columns(rows: Rows, row: int, columns: list[int], numeric: set[int], uses: np.ndarray) -> bool:
+    kinds = rows.kinds[rows.row_codes(row)]
+    if kinds[0] == Kind.EMPTY and len(kinds) == rows.usual_width > 2 and rows.column(0)[row + 1 :].all():
+        return True  # pandas and R leave the index column without a name
+    above_numbers = [kinds[column] == Kind.NAME for column in numeric if column < len(kinds)]
+    if above_numbers and all(above_numbers) and named_ends(rows[row]):
+        return True
+    if _recurs(rows, row, columns, uses):
+        return False
+    if above_numbers:
+        return all(above_numbers) or (all(kinds[: max(columns) + 1] == Kind.NAME) and set(columns) <= numeric)
+    return _sounds_like_names(rows, row, columns) and not _looks_like_later_ids(rows, row, columns)
+
+
+def _is_data(rows: Rows, row: int, columns: list[int], numeric: set[int], uses: np.ndarray) -> bool:
+    kinds = rows.kinds[rows.row_codes(row)]
+    fits = [kinds[column] != Kind.NAME for column in numeric if column < len(kinds)]
+    if set(columns) <= numeric:
+        return Kind.NAME not in rows.kinds[_ids(rows, row, columns)] or _recurs(rows, row, columns, uses)
+    if (
+        (fits and all(fits) and len(kinds) == rows.usual_width)
+        or kinds[-1] == Kind.ATTRIBUTES
+        or len(rows) == 1
+    ):
+        return True
+    evidence = _recurs(rows, row, columns, uses), _looks_like_later_ids(rows, row, columns)
+    return all(evidence) if _sounds_like_names(rows, row, columns) else any(evidence)
+
+
+def _is_size_line(rows: Rows, above: int, options: Options) -> bool:
+    """Whether the first row is "vertices edges", or "rows columns entries". Raises if it may be either."""
+    if len(rows) < 3 or rows.widths[0] not in (2, 3) or (rows.kinds[rows.row_codes(0)] != Kind.INTEGER).any():
+        return False
+    sizes, body = [int(word) for word in rows[0]], rows.select(slice(1, None))
+    ids = np.flatnonzero(rows.seen(body.table(options.columns or range(options.inputs or 8))))
+    numbers = [int(rows.words[code]) for code in ids[rows.kinds[ids] == Kind.INTEGER]]
+    largest = max(numbers, default=0)
+    readings = [sizes, sizes[::-1]] if len(sizes) == 2 else [sizes[1:]] if sizes[0] == sizes[1] else []
+    for vertices, edges in readings:
+        counts_vertices = vertices in (len(ids), largest, largest + 1) and vertices >= len(ids)
+        counts_edges = len(body) in (edges, 2 * edges) and vertices >= len(ids)
+        no_edge = edges > largest + 1 and largest < 2 * len(ids)
+        if counts_edges and (len(sizes) != body.usual_width or (counts_vertices and no_edge)):
+            return True
+        if counts_edges or (counts_vertices and no_edge):
+            raise rows.error(
+                0,
+                f"this may give the graph's size, or be an edge: pass --header {above + 1} to skip it, "
+                f"or --header {above} to read it",
+            )
+    return False

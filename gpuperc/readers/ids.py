@@ -1,0 +1,40 @@
+"""What a field is, a number or a name, and which fields name the same message."""
+
+import re
+from decimal import Decimal
+from enum import IntEnum
+
+_INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
+_NUMBER = re.compile(r"[-+]?([0-9]{1,100}([.,][0-9]{0,100})?|\.[0-9]{1,100})([eE][-+]?[0-9]{1,3})?")
+# The ways in which pandas, NumPy and R write a whole number that they hold as a float.
+_FLOATING = re.compile(r"-?(0|[1-9][0-9]{0,99})(\.0+|(\.[0-9]{1,100})?[eE]\+[0-9]{2})")
+
+
+class Kind(IntEnum):
+    EMPTY = 0
+    INTEGER = 1
+    FRACTION = 2
+    NAME = 3
+    ATTRIBUTES = 4
+    """NetworkX's dictionary of an edge's data."""
+
+
+def canonical(field: str) -> str:
+    """The id that a field spells: 1.0 and 1e+00 are 1, while 007 stays 007."""
+    if not _FLOATING.fullmatch(field):
+        return field
+    value = Decimal(field)
+    # A spreadsheet's 1.23457E+11 has lost digits, and may stand for several ids.
+    rounded = value >= 10**11 and int(value.as_tuple().exponent) > 0
+    return field if rounded or value != int(value) else str(int(value))
+
+
+def kind_of(field: str) -> Kind:
+    if _INTEGER.fullmatch(field):
+        return Kind.INTEGER
+    if not field:
+        return Kind.EMPTY
+    if (field[0] == "{" and ":" in field) or field == "{}":
+        return Kind.ATTRIBUTES
+    # 12e345 is more likely a hash than a number.
+    return Kind.FRACTION if _NUMBER.fullmatch(field) and not field.isalnum() else Kind.NAME

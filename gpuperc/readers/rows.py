@@ -1,0 +1,151 @@
+"""A text file as rows of fields. Each distinct field is held once, so that checks run on arrays."""
+
+import csv
+import itertools
+import re
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import GpupercError
+from .ids import canonical, kind_of
+from .separators import choose_separator, split_fields
+from .text import read_lines
+
+EMPTY = 0
+_COMMENT = re.compile(r'\s*(#|%|//|"[#%] )')
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Row i has the fields `words[code]` for the `widths[i]` codes from `codes[starts[i]]` on."""
+
+    path: Path
+    text: list[str]
+    """Every line of the file."""
+    comments: list[int]
+    """The numbers of the lines that are comments."""
+    separator: str
+    words: list[str]
+    kinds: NDArray[np.int8]
+    """The `Kind` of each word."""
+    codes: NDArray[np.int32]
+    starts: NDArray[np.int64]
+    widths: NDArray[np.int64]
+    lines: NDArray[np.int64]
+    """The number of the line on which each row starts."""
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, row: int) -> list[str]:
+        return [self.words[code] for code in self.row_codes(row)]
+
+    def row_codes(self, row: int) -> NDArray[np.int32]:
+        return self.codes[self.starts[row] : self.starts[row] + self.widths[row]]
+
+    def column(self, index: int) -> NDArray[np.int32]:
+        """The code of one field of each row, or EMPTY where the row is shorter."""
+        return np.where(index < self.widths, self.codes.take(self.starts + index, mode="clip"), EMPTY)
+
+    def table(self, columns: list[int] | range) -> NDArray[np.int32]:
+        return np.stack([self.column(index) for index in columns], axis=1)
+
+    def cells(self) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int32]]:
+        """The row, the column and the code of every field."""
+        row = np.repeat(np.arange(len(self)), self.widths)
+        column = np.arange(len(row)) - (np.cumsum(self.widths) - self.widths)[row]
+        return row, column, self.codes[self.starts[row] + column]
+
+    def select(self, rows: slice | NDArray[np.bool_]) -> "Rows":
+        return replace(self, starts=self.starts[rows], widths=self.widths[rows], lines=self.lines[rows])
+
+    def without_columns(self, count: int) -> "Rows":
+        return replace(self, starts=self.starts + count, widths=np.maximum(self.widths - count, 0))
+
+    def seen(self, codes: NDArray[np.int32]) -> NDArray[np.bool_]:
+        """For each word, whether it is among `codes`. The empty field never is."""
+        seen = np.zeros(len(self.words), bool)
+        seen[codes] = True
+        seen[EMPTY] = False
+        return seen
+
+    @cached_property
+    def usual_width(self) -> int:
+        """The commonest number of fields. Titles come first, so a tie goes to the last row."""
+        counts = 2 * np.bincount(self.widths)
+        counts[self.widths[-1]] += 1
+        return int(counts.argmax())
+
+    def quote(self, row: int) -> str:
+        return f"line {self.lines[row]:,} ({excerpt(self.text[self.lines[row] - 1].strip())})"
+
+    def error(self, row: int | np.integer, cause: str) -> GpupercError:
+        return GpupercError(f"{self.path}, {self.quote(int(row))}: {cause}")
+
+
+def excerpt(text: str) -> str:
+    return repr(text if len(text) <= 40 else text[:39] + "…")
+
+
+def read_rows(path: str | PathLike[str]) -> Rows:
+    """The rows of a table, without its comments and empty rows."""
+    return rows_of(Path(path), read_lines(Path(path)))
+
+
+def rows_of(path: Path, text: list[str]) -> Rows:
+    comments = [number for number, line in enumerate(text, 1) if _COMMENT.match(line)]
+    uncommented = text.copy()
+    for number in comments:
+        uncommented[number - 1] = ""
+    separator = choose_separator([line for line in uncommented if line.strip()])
+    code_of: dict[str, int] = defaultdict(itertools.count(1).__next__, {"": EMPTY})
+    codes, widths, lines = array("i"), array("q"), array("q")
+    lines_read = 0
+
+    def counted_lines() -> Iterator[str]:
+        nonlocal lines_read
+        for lines_read, line in enumerate(uncommented, 1):  # noqa: B007
+            yield line + "\n"
+
+    first_line = 1
+    try:
+        for fields in split_fields(counted_lines(), separator):
+            if fields:
+                codes.extend(map(code_of.__getitem__, fields))
+                widths.append(len(fields))
+                lines.append(first_line)
+            first_line = lines_read + 1
+    except csv.Error:
+        raise GpupercError(
+            f"{path}, line {first_line:,} ({excerpt(text[first_line - 1])}): a field has no proper end; "
+            "close its quote, and double any quote inside it"
+        ) from None
+    words, merged = _merged_spellings(list(code_of))
+    kinds = np.fromiter(map(kind_of, words), np.int8, len(words))
+    sizes = np.asarray(widths)
+    starts = np.cumsum(sizes) - sizes
+    return Rows(
+        path, text, comments, separator, words, kinds, merged[codes], starts, sizes, np.asarray(lines)
+    )
+
+
+def _merged_spellings(fields: list[str]) -> tuple[list[str], NDArray[np.int32]]:
+    """The distinct words among `fields`, and which of them each field is."""
+    code_of: dict[str, int] = defaultdict(itertools.count().__next__)
+    codes = np.fromiter(map(code_of.__getitem__, map(_word, fields)), np.int32, len(fields))
+    return list(code_of), codes
+
+
+def _word(field: str) -> str:
+    if field.isalnum():
+        return field
+    field = field.strip().lstrip("\ufeff")
+    return canonical(field[1:-1] if len(field) > 2 and field[0] == field[-1] == "'" else field)
