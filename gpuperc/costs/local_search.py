@@ -1,0 +1,195 @@
+"""Short schemes by local search, which give the upper bounds on T and on the coded cost.
+
+A scheme splits the sent messages into groups, and one broadcast is the XOR of a group. Some node must
+hold the whole group, and a node that lacks one of it decodes that one. An uncoded scheme has groups of one.
+A step takes a message out of its group, and sends it or a stand-in only if the matching cannot be mended.
+No step makes the scheme longer, and all choices come from a generator with a fixed seed.
+"""
+
+import numpy as np
+
+from ..cpu.jit import entry, inlined, routine
+from .matching import evict, forget, match_waiting, restart, stuck_function
+from .state import RANDOM, REACHED, WORK, Flags, Indices, State
+
+WORK_LIMIT = 2**30
+"""In words of node sets read, roughly."""
+UNCODED_PATIENCE = 24
+CODED_PATIENCE = 8
+"""The search ends after this many sweeps over the sent messages that gain nothing."""
+GROUPS_SEEN = 1024
+LONERS_TRIED = 64
+GROUPS_TRIED = 16
+"""A step looks at so many sent messages for a group to join, and tries so many of each kind."""
+
+
+def shorten(s: State, sent: Flags, floor: int, combine: bool) -> tuple[int, Indices]:
+    """From `sent`, which must allow a full matching, to a scheme no longer, stopping at length `floor`.
+
+    Gives its length and `ring`: the next message of each one's group, or -1 for one that is not sent.
+    The scheme's assignment is left in `s.node_of`.
+    """
+    roster = np.flatnonzero(sent).astype(np.int32)
+    # The messages that few functions need are the first to be offered up.
+    roster = roster[np.argsort(s.user_starts[roster + 1] - s.user_starts[roster], kind="stable")]
+    ring = np.full(len(sent), -1, np.int32)
+    ring[roster] = roster
+    return _sweep(s, sent, roster, ring, np.ones(len(sent), np.int32), floor, combine), ring
+
+
+@entry
+def _sweep(
+    s: State, sent: Flags, roster: Indices, ring: Indices, size: Indices, floor: int, combine: bool
+) -> int:
+    restart(s, sent)
+    match_waiting(s)
+    s.tally[WORK], s.tally[RANDOM] = 0, 1
+    length = count = len(roster)
+    idle = 0
+    while idle < (CODED_PATIENCE if combine else UNCODED_PATIENCE):
+        idle += 1
+        index = np.int64(0)
+        while index < count:
+            if length <= floor or s.tally[WORK] > WORK_LIMIT:
+                return length
+            if _step(s, roster, index, count, ring, size, combine):
+                length -= 1
+                idle = 0
+            index += 1
+        kept = 0
+        for index in range(count):
+            if roster[index] >= 0:
+                roster[kept] = roster[index]
+                kept += 1
+        count = kept
+    return length
+
+
+@routine
+def _step(
+    s: State, roster: Indices, index: int, count: int, ring: Indices, size: Indices, combine: bool
+) -> bool:
+    """Move the message `roster[index]`, and say whether that saved a broadcast."""
+    message = np.int64(roster[index])
+    mates = size[message] - 1
+    home = np.int64(ring[message]) if mates else message
+    roster[index] = -1
+    if _move(s, message, np.int64(-1), ring, size):
+        return mates == 0
+    chosen = _stand_in(s, message, ring, combine)
+    if not _move(s, chosen, chosen, ring, size):
+        _move(s, chosen, np.int64(-1), ring, size)
+        chosen = message
+        _move(s, chosen, chosen, ring, size)
+    joined = combine and _join_another(s, chosen, home, mates, roster, count, ring, size)
+    if mates and not joined:
+        if chosen != message:
+            _move(s, chosen, np.int64(-1), ring, size)
+        chosen = message
+        _move(s, chosen, home, ring, size)
+    roster[index] = chosen
+    return joined and mates == 0
+
+
+@routine
+def _stand_in(s: State, message: int, ring: Indices, combine: bool) -> int:
+    """An unsent input of one of the stuck functions. Only such a message can take the place of `message`."""
+    k = stuck_function(s, _random(s, s.tally[REACHED] + 1))
+    inputs = s.functions.shape[1]
+    first = _random(s, inputs)
+    for turn in range(inputs):
+        other = np.int64(s.functions[k, (first + turn) % inputs])
+        if other >= 0 and ring[other] < 0 and (combine or other != message):
+            return other
+    return message
+
+
+@routine
+def _join_another(
+    s: State, message: int, home: int, least: int, roster: Indices, count: int, ring: Indices, size: Indices
+) -> bool:
+    """Put the lone `message` into a group of at least `least`, if one is found that works."""
+    loners, groups = LONERS_TRIED, GROUPS_TRIED
+    index = _random(s, count)
+    s.tally[WORK] += min(count, GROUPS_SEEN)
+    for _ in range(min(count, GROUPS_SEEN)):
+        index = index + 1 if index + 1 < count else 0
+        other = np.int64(roster[index])
+        if other < 0 or size[other] < least or other == home:
+            continue
+        if size[other] == 1:
+            loners -= 1
+        else:
+            groups -= 1
+        if (loners if size[other] == 1 else groups) >= 0 and _has_sender(s, message, other, ring):
+            if _move(s, message, other, ring, size):
+                return True
+            _move(s, message, message, ring, size)
+    return False
+
+
+@routine
+def _has_sender(s: State, message: int, other: int, ring: Indices) -> bool:
+    """Whether some node holds `message` and the whole group of `other`."""
+    s.tally[WORK] += len(s.free)
+    for w in range(len(s.free)):
+        senders = s.held[message, w] & s.held[other, w]
+        member = ring[other]
+        while senders and member != other:
+            senders &= s.held[member, w]
+            member = ring[member]
+        if senders:
+            return True
+    return False
+
+
+@routine
+def _move(s: State, message: int, target: int, ring: Indices, size: Indices) -> bool:
+    """Send `message` in the group of `target`: alone if that is itself, and not at all if it is -1.
+
+    Says whether every function then has a node.
+    """
+    forget(s, np.int64(0))
+    before = np.int64(ring[message])
+    if before >= 0 and before != message:
+        while ring[before] != message:
+            before = np.int64(ring[before])
+        ring[before] = ring[message]
+        _announce(s, before, ring, size)
+    if target < 0:
+        ring[message] = -1
+        for w in range(len(s.free)):
+            s.known[message, w] = s.held[message, w]
+        evict(s, message)
+    else:
+        ring[message] = ring[target]
+        ring[target] = message
+        _announce(s, message, ring, size)
+    return match_waiting(s)
+
+
+@routine
+def _announce(s: State, first: int, ring: Indices, size: Indices) -> None:
+    """Work out who knows each message of the group of `first`: its holders, and who lacks only it."""
+    for w in range(len(s.free)):
+        s.rows[0, w], s.rows[1, w] = s.held[first, w], s.held[-1, w]
+    members, member = 1, np.int64(ring[first])
+    while member != first:
+        for w in range(len(s.free)):
+            s.rows[1, w] = s.rows[1, w] & s.held[member, w] | s.rows[0, w]
+            s.rows[0, w] &= s.held[member, w]
+        members, member = members + 1, np.int64(ring[member])
+    for _ in range(members):
+        for w in range(len(s.free)):
+            s.known[member, w] = s.held[member, w] | s.rows[1, w]
+        size[member] = members
+        evict(s, member)
+        member = np.int64(ring[member])
+    s.tally[WORK] += members * len(s.free)
+
+
+@inlined
+def _random(s: State, count: int) -> int:
+    """A number below `count`, from Lehmer's generator."""
+    s.tally[RANDOM] = s.tally[RANDOM] * 48271 % (2**31 - 1)
+    return s.tally[RANDOM] * count >> 31
