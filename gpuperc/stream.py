@@ -6,7 +6,7 @@ the point's threshold. Whatever is computed here decides results, so it uses exa
 
 import decimal
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
 
@@ -22,7 +22,7 @@ UNIFORM_BITS = 40
 FRACTION_BITS = 32
 MANTISSA_BITS = 14
 LARGEST_LAYER_MEAN = 36
-MIXED_LAYER_MEAN = 16
+MOST_LAYERS = 2**27 - 1
 LAYER_TABLE_LENGTH = 128
 # A cell that expects this many darts is missed with probability below 2^-64.
 CERTAIN_RATE = 45
@@ -33,29 +33,33 @@ _EXACT = decimal.Context(prec=60)
 class Stream:
     key: tuple[int, int]
     threshold: int
-    """For a critical point, only where the search for the critical level starts."""
-    layer_table: NDArray[np.uint64]
+    """For a critical point, only where the search for the critical threshold starts."""
+    top: int
+    """A threshold at which a critical point has every edge."""
+    layer_table: NDArray[np.uint64] = field(default_factory=lambda: np.zeros(0, np.uint64))
     """Direct rows: a layer has more than i darts when its 64-bit uniform exceeds entry i."""
-    thresholds_by_arity: NDArray[np.uint64]
-    """Direct rows whose functions differ in length: each length has its own threshold. Else empty."""
+    thresholds: NDArray[np.uint64] = field(default_factory=lambda: np.zeros(0, np.uint64))
+    """Direct rows whose functions differ in length: each function's own threshold. Else empty."""
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def stream_of(point: Point) -> Stream:
-    key = key_of(f"gpuperc stream {STREAM_VERSION}|{point.identity}")
-    nothing = np.zeros(0, np.uint64)
+    key, workload = key_of(f"gpuperc stream {STREAM_VERSION}|{point.identity}"), point.workload
     if point.sampler == "placement":
         p = _starting_p(point) if point.p is None else point.p
-        return Stream(key, int(p * 2**UNIFORM_BITS), nothing, nothing)
-    if point.p is None:
-        return Stream(key, 1 << FRACTION_BITS, _layer_table(_critical_layer_mean(point.K)), nothing)
+        return Stream(key, int(p * 2**UNIFORM_BITS), 2**UNIFORM_BITS)
     with decimal.localcontext(_EXACT):
-        means = [_dart_mean(point.n, point.p, arity) for arity in range(1, point.workload.inputs + 1)]
-        if point.workload.fewest_inputs < point.workload.inputs:
-            thresholds = [0, *(int(mean / MIXED_LAYER_MEAN * 2**FRACTION_BITS) for mean in means)]
-            return Stream(key, 0, _layer_table(Decimal(MIXED_LAYER_MEAN)), np.array(thresholds, np.uint64))
+        if point.p is None:
+            layer_mean = _critical_layer_mean(point.K)
+            layers = min(math.ceil(_dart_mean(point.n, 1.0, 1) / layer_mean), MOST_LAYERS)
+            return Stream(key, 1 << FRACTION_BITS, layers << FRACTION_BITS, _layer_table(layer_mean))
+        means = [_dart_mean(point.n, point.p, arity) for arity in range(1, workload.inputs + 1)]
+        if workload.fewest_inputs < workload.inputs:
+            by_arity = [int(mean / LARGEST_LAYER_MEAN * 2**FRACTION_BITS) for mean in means]
+            thresholds = np.array(by_arity, np.uint64)[workload.arities - 1]
+            return Stream(key, 0, 0, _layer_table(Decimal(LARGEST_LAYER_MEAN)), thresholds)
         layers = max(1, math.ceil(means[-1] / LARGEST_LAYER_MEAN))
-        return Stream(key, layers << FRACTION_BITS, _layer_table(means[-1] / layers), nothing)
+        return Stream(key, layers << FRACTION_BITS, 0, _layer_table(means[-1] / layers))
 
 
 def p_of_threshold(point: Point, thresholds: NDArray[np.int64]) -> NDArray[np.float64]:
@@ -70,8 +74,7 @@ def threshold_of_p(point: Point, p: float) -> int:
     """The largest threshold that `p_of_threshold` puts at or below p."""
     if point.sampler == "placement":
         return int(p * 2**UNIFORM_BITS)
-    layers = _dart_mean(point.n, 1.0, 1) / _critical_layer_mean(point.K)
-    low, high = 0, min(math.ceil(layers), 2**27 - 1) << FRACTION_BITS
+    low, high = 0, stream_of(point).top
     while low < high:
         middle = (low + high + 1) // 2
         low, high = (middle, high) if p_of_threshold(point, np.array([middle]))[0] <= p else (low, middle - 1)

@@ -95,6 +95,13 @@ class Workload(ABC):
         """How many functions need each message."""
         return np.bincount(self.functions[np.arange(self.inputs) < self.arities[:, None]])
 
+    @cached_property
+    def first_uses(self) -> NDArray[np.uint8]:
+        """For each function, a bit for each of its inputs that no earlier function needs."""
+        is_first = np.zeros(self.functions.shape, bool)
+        is_first.flat[np.unique(self.functions, return_index=True)[1]] = True
+        return np.packbits(is_first, axis=1, bitorder="little").ravel()
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Workload) and self.identity == other.identity
 

@@ -1,0 +1,1 @@
+"""The numba backend. Each file has a twin of the same stem in kernels/."""

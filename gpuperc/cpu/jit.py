@@ -1,0 +1,62 @@
+"""How this project calls numba."""
+
+import contextlib
+import hashlib
+import inspect
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.extending import overload
+
+Function = Callable[..., Any]
+
+
+def kernel(function: Function) -> Any:
+    """A compiled function for other compiled functions to call."""
+    return numba.njit(nogil=True)(function)
+
+
+def inlined(function: Function) -> Any:
+    """A step of a hot loop. It may not allocate, which spares it all reference counting."""
+    return numba.njit(forceinline=True, **_STEP_OPTIONS)(function)
+
+
+def routine(function: Function) -> Any:
+    """Like `inlined`, for a function that is long enough to be worth a call."""
+    return numba.njit(**_STEP_OPTIONS)(function)
+
+
+def entry(function: Function) -> Any:
+    """A compiled function for Python to call, kept on disk where there is a writable cache."""
+    # numba names a cache after the function and watches only its file, so the name has to cover the callees.
+    function.__qualname__ += "_" + _digest(Path(inspect.getfile(function)).parent)
+    compiled = kernel(function)
+    with contextlib.suppress(RuntimeError):
+        compiled.enable_caching()
+    return compiled
+
+
+def implements(generic: Function, rows_class: type) -> Callable[[Function], Function]:
+    """Makes a function the body of `generic` wherever its first argument is a `rows_class`."""
+
+    def register(body: Function) -> Function:
+        @overload(generic, strict=False, jit_options={"forceinline": True, **_STEP_OPTIONS})
+        def choose(rows: Any, *arguments: Any) -> Function | None:
+            return body if rows.instance_class is rows_class else None
+
+        return body
+
+    return register
+
+
+_STEP_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+@cache
+def _digest(package: Path) -> str:
+    constants = [Path(__file__).parents[1] / name for name in ("philox.py", "stream.py")]
+    sources = b"".join(path.read_bytes() for path in [*sorted(package.glob("*.py")), *constants])
+    return hashlib.sha256(sources).hexdigest()[:12]

@@ -1,0 +1,195 @@
+"""Rows read from a real placement, whose cells are drawn bit plane by bit plane, only as far as needed."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..philox import LOW_WORD
+from ..stream import UNIFORM_BITS
+from . import rows as source
+from .jit import implements, inlined, routine
+from .lanes import LANES, Lanes, lane, load, lowest_bit, occupied, store
+from .philox import philox
+from .workspace import Words, Workspace, remove
+
+DEPTHS = UNIFORM_BITS // 4
+DEPTH_SHIFT = 28
+
+
+class PlacementRows(NamedTuple):
+    """A word is 32 nodes. Arrays over words go on past the last, round again, so any load is in bounds."""
+
+    key: int
+    K: int
+    n: int
+    top: int
+    inputs: int
+    words: int
+    functions: Words
+    """Flat: function k's messages start at k * inputs."""
+    word_numbers: Words
+    valid: Words
+    stored: Words
+    """Where messages serve many functions, their rows at `stored_threshold[0]`. Else empty."""
+    stored_threshold: np.ndarray
+
+
+@inlined
+def compare_planes(
+    key: int, trial: int, message: Lanes, words: Lanes, depth: int, threshold: int, alive: Lanes, tied: Lanes
+) -> tuple[Lanes, Lanes]:
+    """Draws four more bits of each cell. Cells stay `alive` until they exceed threshold − 1."""
+    x, y, z, w = philox(key, trial, words | depth << DEPTH_SHIFT, message)
+    nibble = threshold - 1 >> UNIFORM_BITS - 4 - 4 * depth
+    same_x, same_y = x ^ (nibble >> 3 & 1) - 1, y ^ (nibble >> 2 & 1) - 1
+    same_z, same_w = z ^ (nibble >> 1 & 1) - 1, w ^ (nibble & 1) - 1
+    above = w & ~same_w
+    above = z & ~same_z | above & same_z
+    above = y & ~same_y | above & same_y
+    above = x & ~same_x | above & same_x
+    return alive & ~(tied & above), tied & same_x & same_y & same_z & same_w
+
+
+@inlined
+def holders(key: int, trial: int, message: Lanes, words: Lanes, threshold: int, among: Lanes) -> Lanes:
+    alive = among & -int(threshold > 0)
+    tied, depth = alive, 0
+    while depth < DEPTHS and occupied(tied):
+        alive, tied = compare_planes(key, trial, message, words, depth, threshold, alive, tied)
+        depth += 1
+    return alive
+
+
+@inlined
+def covering(
+    rows: PlacementRows, trial: int, function: int, word: int, threshold: int, among: Lanes, wanted: Lanes
+) -> Lanes:
+    """The nodes of LANES words that cover a function. Past the first `wanted` one there may be false ones."""
+    first = np.uint64(function * rows.inputs)
+    words = load(rows.word_numbers, word)
+    alive = among
+    if threshold == rows.stored_threshold[0]:
+        for slot in range(rows.inputs):
+            alive = alive & load(
+                rows.stored, rows.functions[first + np.uint64(slot)] * (rows.words + LANES) + word
+            )
+    elif rows.inputs == 2 and threshold > 0:
+        a, b = rows.functions[first], rows.functions[first + np.uint64(1)]
+        tied_a = tied_b = alive
+        for depth in range(DEPTHS):
+            alive, tied_a = compare_planes(rows.key, trial, a, words, depth, threshold, alive, tied_a)
+            alive, tied_b = compare_planes(rows.key, trial, b, words, depth, threshold, alive, tied_b)
+            unsettled = alive & (tied_a | tied_b)
+            if not occupied(unsettled) or _first_is_settled(alive & wanted, unsettled):
+                break
+    else:
+        for slot in range(rows.inputs):
+            alive = holders(rows.key, trial, rows.functions[first + np.uint64(slot)], words, threshold, alive)
+    return alive
+
+
+@inlined
+def _first_is_settled(candidates: Lanes, unsettled: Lanes) -> bool:
+    if not occupied(candidates & ~unsettled):
+        return False
+    index = lowest_bit(occupied(candidates))
+    bits = lane(candidates, index)
+    return not bits & -bits & lane(unsettled, index)
+
+
+@routine
+def store_messages(rows: PlacementRows, trial: int, threshold: int) -> None:
+    stride = rows.words + LANES
+    for message in range(len(rows.stored) // stride):
+        for word in range(0, rows.words + LANES, LANES):
+            at = min(word, rows.words)
+            held = holders(
+                rows.key, trial, message, load(rows.word_numbers, at), threshold, load(rows.valid, at)
+            )
+            store(rows.stored, message * stride + at, held)
+    rows.stored_threshold[0] = threshold
+
+
+@implements(source.greedy, PlacementRows)
+def greedy(rows: PlacementRows, trial: int, threshold: int, work: Workspace) -> tuple[int, int]:
+    if len(rows.stored):
+        store_messages(rows, trial, threshold)
+    for word in range(rows.words + LANES):
+        work.free[word] = rows.valid[word] if word < 2 * rows.words else 0
+    roots = isolated = 0
+    for function in range(rows.K):
+        word = (function * 0x9E3779B9 & LOW_WORD) * rows.words >> 32
+        is_full = function - roots - isolated == rows.n
+        is_covered = False
+        for _ in range(0, rows.words, LANES):
+            free = load(work.free, word)
+            among = free if is_covered else load(rows.valid, word)
+            found = covering(rows, trial, function, word, threshold, among, free)
+            if occupied(found & free):
+                _take_first(rows, work, function, word, found & free)
+                break
+            is_covered |= occupied(found) != 0
+            if is_covered and is_full:
+                work.roots[roots] = function
+                roots += 1
+                break
+            word += LANES - (rows.words if word + LANES >= rows.words else 0)
+        else:
+            work.roots[roots if is_covered else rows.K - 1 - isolated] = function
+            roots += is_covered
+            isolated += not is_covered
+    return roots, isolated
+
+
+@inlined
+def _take_first(rows: PlacementRows, work: Workspace, function: int, word: int, found: Lanes) -> None:
+    index = lowest_bit(occupied(found))
+    node = 32 * rows.word_numbers[np.uint64(word + index)] + lowest_bit(lane(found, index))
+    work.owner[np.uint64(node)] = function
+    remove(work.free, node)
+    if node < 32 * LANES:
+        remove(work.free, node + 32 * rows.words)
+
+
+@implements(source.list_row, PlacementRows)
+def list_row(rows: PlacementRows, trial: int, function: int, threshold: int, out: Words, at: int) -> int:
+    for word in range(0, rows.words, LANES):
+        valid = load(rows.valid, word)
+        found = covering(rows, trial, function, word, threshold, valid, valid & 0)
+        lanes = occupied(found) & (1 << min(LANES, rows.words - word)) - 1
+        while lanes:
+            index = lowest_bit(lanes)
+            bits = lane(found, index)
+            while bits:
+                out[np.uint64(at)] = 32 * (word + index) + lowest_bit(bits)
+                at += 1
+                bits &= bits - 1
+            lanes &= lanes - 1
+    return at
+
+
+@implements(source.lowest_unseen, PlacementRows)
+def lowest_unseen(rows: PlacementRows, trial: int, function: int, cap: int, seen: Words) -> int:
+    for word in range(0, rows.words, LANES):
+        unseen = load(rows.valid, word) & ~load(seen, word)
+        found = covering(rows, trial, function, word, cap, unseen, unseen & 0)
+        if occupied(found):
+            for index in range(min(LANES, rows.words - word)):
+                bits = lane(found, index)
+                while bits:
+                    cap = min(cap, _level(rows, trial, function, word + index, lowest_bit(bits)))
+                    bits &= bits - 1
+    return cap
+
+
+@inlined
+def _level(rows: PlacementRows, trial: int, function: int, word: int, bit: int) -> int:
+    """The largest uniform among the node's cells of the function's messages."""
+    level = 0
+    for slot in range(function * rows.inputs, (function + 1) * rows.inputs):
+        uniform = 0
+        for depth in range(DEPTHS):
+            for plane in philox(rows.key, trial, word | depth << DEPTH_SHIFT, rows.functions[slot]):
+                uniform = uniform << 1 | plane >> bit & 1
+        level = max(level, uniform)
+    return level

@@ -1,0 +1,1 @@
+"""The CUDA backend: a thin layer of CuPy over kernels/."""

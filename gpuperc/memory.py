@@ -1,0 +1,33 @@
+"""How much this process may use of the machine."""
+
+import os
+from pathlib import Path
+
+from .errors import GpupercError
+
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+def host_memory() -> int:
+    """Bytes: the machine's, or less under a container's limit or `ulimit -v`."""
+    if not hasattr(os, "sysconf"):
+        return 2**62
+    import resource
+
+    limits = [
+        os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"),
+        resource.getrlimit(resource.RLIMIT_AS)[0],
+    ]
+    texts = (path.read_text().strip() for path in map(Path, _CONTAINER_LIMITS) if path.exists())
+    return min(limit for limit in [*limits, *(int(text) for text in texts if text.isdigit())] if limit > 0)
+
+
+def check_host_memory(needed: int, purpose: str, advice: str = "") -> None:
+    if needed > host_memory():
+        raise GpupercError(
+            f"{purpose} needs {gibibytes(needed)} of memory, and there are {gibibytes(host_memory())}{advice}"
+        )
+
+
+def gibibytes(size: int) -> str:
+    return f"{size / 2**30:,.1f} GiB"
