@@ -72,6 +72,9 @@ def writing(path: PathLike) -> Iterator[tuple[Results | None, Callable[[Results]
     try:
         yield load(path) if target.exists() else None, lambda results: _commit(results, target, path)
     finally:
+        if not target.exists():
+            with suppress(OSError):
+                os.unlink(lock.lock_file)
         lock.release()
 
 

@@ -14,6 +14,9 @@ from ..errors import GpupercError
 from ..terminal import note
 
 SUBCOMMANDS: list[str] = [
+    "run",
+    "show",
+    "combine",
 ]
 
 # Newer releases of typer carry their own copy of click, and none exports this class.

@@ -1,0 +1,178 @@
+"""Lanes: the places that batches go. The scheduler cannot tell a local lane from a Dask worker's."""
+
+import queue
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from .. import engine
+from ..backend import Backend
+from ..errors import GpupercError
+from ..point import Point
+from .batch import Batch, Counted, run_batch
+from .describe import counted, memory_text
+
+CPU_BATCH_SECONDS = 0.25
+GPU_BATCH_SECONDS = 0.5
+
+
+class WorkerLost(Exception):
+    """The batch will never come back, and must go to another lane."""
+
+
+@dataclass(frozen=True)
+class Role:
+    """Lanes with equal roles take the same points, and each of their threads is equally fast."""
+
+    device: str
+    samples: bool = True
+    """Whether it takes the points that only kernels work on."""
+    solves: bool = True
+    """Whether it takes the points with costs that the CPU solves."""
+
+    def takes(self, point: Point) -> bool:
+        return self.solves if point.solver_costs else self.samples
+
+
+@dataclass(eq=False)
+class Lane:
+    role: Role
+    threads: int
+    batch_seconds: float
+    submit: Callable[[Batch], Future[Counted]]
+    in_flight: int = 0
+    largest_batch: dict[Point, int] = field(default_factory=dict)
+    """For the points at which the device ran short of memory."""
+
+
+class Pool(Protocol):
+    def lanes(self) -> list[Lane]:
+        """Those that exist now. Raises GpupercError when there can be no more."""
+
+    def news(self) -> list[str]:
+        """What the user should hear about the devices, each line once."""
+
+    def close(self) -> None:
+        """Does not wait for batches in flight."""
+
+
+@dataclass
+class Station:
+    """A backend of one machine, and the share of the work that it gets."""
+
+    backend: Backend
+    role: Role
+    threads: int
+    memory: int
+    """The least bytes that its largest point needs."""
+    too_large: list[Point] = field(default_factory=list)
+    """Points that must go to another of the machine's GPUs."""
+
+    @property
+    def description(self) -> str:
+        threads = f", {counted(self.threads, 'thread')}" if self.backend.name == "cpu" else ""
+        purpose = "" if self.role.samples else ", for the points with solver costs"
+        return f"{self.role.device}{threads}{purpose} (workspace {memory_text(self.memory)})"
+
+
+def open_stations(
+    points: Sequence[Point], choice: str, devices: Sequence[int] | str | None, threads: int
+) -> tuple[list[Station], str | None]:
+    """This machine's backends, checked to have room for each point; and why `auto` fell back, if it did."""
+    backends, fallback = engine.open_backends(choice, devices)
+    on_gpus = backends[0].name == "cuda"
+    for_gpus = [point for point in points if on_gpus and not point.solver_costs]
+    for_cpu = [point for point in points if not on_gpus or point.solver_costs]
+    stations = _gpu_stations(backends, for_gpus) if for_gpus else []
+    if for_cpu:
+        cpu = engine.open_backends("cpu")[0][0] if on_gpus else backends[0]
+        for point in for_cpu:
+            engine.check_memory(cpu, point)
+            while threads > 1 and not _fits(cpu, point, threads):
+                threads -= max(1, threads // 8)
+        memory = threads * max(memory_of(cpu, point) for point in for_cpu)
+        stations.append(Station(cpu, Role(f"cpu: {cpu.device}", samples=not on_gpus), threads, memory))
+    return stations, fallback
+
+
+def memory_of(backend: Backend, point: Point) -> int:
+    """Bytes for one call."""
+    if not point.solver_costs:
+        return backend.memory(point)
+    from .. import costs
+
+    return backend.memory(point) + costs.memory(point)
+
+
+class LocalPool:
+    """This machine's GPUs, or its cores."""
+
+    def __init__(self, stations: list[Station], fallback: str | None) -> None:
+        self._news = [*filter(None, [fallback]), *(f"On {station.description}." for station in stations)]
+        self._crews = [_Crew(station) for station in stations]
+        self._lanes = [crew.lane for crew in self._crews]
+
+    def lanes(self) -> list[Lane]:
+        return self._lanes
+
+    def news(self) -> list[str]:
+        news, self._news = self._news, []
+        return news
+
+    def close(self) -> None:
+        for crew in self._crews:
+            crew.dismiss()
+
+
+class _Crew:
+    """Daemon threads. ThreadPoolExecutor's would hold up Python's exit until a long trial ends."""
+
+    def __init__(self, station: Station) -> None:
+        seconds = GPU_BATCH_SECONDS if station.backend.name == "cuda" else CPU_BATCH_SECONDS
+        self.lane = Lane(station.role, station.threads, seconds, self._submit)
+        self.lane.largest_batch = dict.fromkeys(station.too_large, 0)
+        self._backend = station.backend
+        self._jobs: queue.SimpleQueue[tuple[Batch, Future[Counted]] | None] = queue.SimpleQueue()
+        self._dismissed = False
+        for _ in range(station.threads):
+            threading.Thread(target=self._work, name="gpuperc", daemon=True).start()
+
+    def dismiss(self) -> None:
+        self._dismissed = True
+        for _ in range(self.lane.threads):
+            self._jobs.put(None)
+
+    def _submit(self, batch: Batch) -> Future[Counted]:
+        future: Future[Counted] = Future()
+        self._jobs.put((batch, future))
+        return future
+
+    def _work(self) -> None:
+        while (job := self._jobs.get()) and not self._dismissed:
+            batch, future = job
+            try:
+                future.set_result(run_batch(self._backend, batch))
+            except Exception as error:
+                future.set_exception(error)
+
+
+def _gpu_stations(gpus: list[Backend], points: list[Point]) -> list[Station]:
+    stations = []
+    for gpu in gpus:
+        too_large = [point for point in points if not _fits(gpu, point)]
+        role = Role(f"cuda: {gpu.device}", solves=False)
+        stations.append(Station(gpu, role, 1, max(map(gpu.memory, points)), too_large))
+    for point in stations[0].too_large:
+        if all(point in station.too_large for station in stations):
+            engine.check_memory(gpus[0], point)
+    return stations
+
+
+def _fits(backend: Backend, point: Point, calls: int = 1) -> bool:
+    try:
+        engine.check_memory(backend, point, calls)
+    except GpupercError:
+        return False
+    return True
