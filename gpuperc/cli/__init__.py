@@ -17,6 +17,7 @@ SUBCOMMANDS: list[str] = [
     "run",
     "show",
     "combine",
+    "plan",
 ]
 
 # Newer releases of typer carry their own copy of click, and none exports this class.
