@@ -36,8 +36,8 @@ def outage_probability(m: int, n: int, p: ArrayLike) -> Floats:
 
 def greedy_success_probability(K: int, n: int, p: float, inputs: int = 2) -> float:
     """P(G = 0) for functions that share no message: the product of 1 − r^(n − k) over k < K."""
-    if K > n or p in (0, 1):
-        return float(K <= n and p == 1)
+    if n < K or p in (0, 1):
+        return float(n >= K and p == 1)
     rate = -math.log1p(-(p**inputs))
     fewest_free = n - K + 1
     if K <= 4096 or rate * fewest_free < 0.05:

@@ -17,6 +17,7 @@ SUBCOMMANDS: list[str] = [
     "run",
     "show",
     "combine",
+    "analyze",
     "plan",
 ]
 

@@ -1,0 +1,146 @@
+"""How tightly Y gathers round its mean at one point, beside the bounds."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from ..histogram import Histogram
+from . import theory
+from .intervals import NOISE, Estimate, Rate, binomial_limits, mean_of
+from .proxy import proxy_of, variance_of
+from .sizes import AtPoint, Size
+
+MOST_STEPS = 48
+
+
+@dataclass(frozen=True)
+class TailStep:
+    """The chance that Y is `value` or further out, which is `deviation` from the measured mean."""
+
+    value: int
+    deviation: float
+    probability: Rate
+    fitted: float | None
+    """The normal tail whose variance is the proxy."""
+    azuma: float
+    mcdiarmid: float
+    mcdiarmid_by_function: float | None
+    """Only where functions share no message."""
+
+
+@dataclass(frozen=True)
+class Tail:
+    steps: tuple[TailStep, ...]
+    """Outwards. Where Y has room, the last step is the first that no trial reached: an upper limit."""
+    reach: float
+    """The largest deviation seen."""
+    proxy: Estimate | None
+    """The sub-Gaussian variance proxy, for tilts up to `tilt`."""
+    tilt: float | None
+    proxy_over_variance: float | None
+    looseness: Estimate | None
+    """n over the proxy: the factor by which Azuma's exponent falls short."""
+    contradicted: tuple[str, ...]
+    """The bounds that the counts exceed beyond noise."""
+
+
+@dataclass(frozen=True)
+class Floor:
+    """One of Lemma 2's lower bounds: Y falls to `floor` or below with probability at most `allowed`."""
+
+    name: str
+    floor: float
+    allowed: float
+    probability: Rate
+    contradicted: bool
+
+
+@dataclass(frozen=True)
+class Concentration(AtPoint):
+    trials: int
+    mean: Estimate
+    variance: Estimate | None
+    lower: Tail
+    upper: Tail
+    lemma_2: tuple[Floor, ...]
+
+
+def concentration_of(size: Size, p: float, uncovered: Histogram) -> Concentration:
+    mean = mean_of(uncovered, size.K)
+    variance = variance_of(uncovered.values - mean.value, uncovered.counts)
+    lower, upper = (_tail(size, uncovered, variance, sign) for sign in (-1, 1))
+    return Concentration(size, p, uncovered.total, mean, variance, lower, upper, _floors(size, p, uncovered))
+
+
+def _tail(size: Size, uncovered: Histogram, variance: Estimate | None, sign: int) -> Tail:
+    # Mirroring the lower side makes both sides upper tails.
+    values, counts = sign * uncovered.values[::sign], uncovered.counts[::sign]
+    mean = mean_of(uncovered, size.K, NOISE).scaled(sign)
+    proxy, tilt = proxy_of(values - mean.value, counts, variance) if variance else (None, None)
+
+    furthest_possible = size.K if sign > 0 else -max(size.K - size.n, 0)
+    first, last = math.floor(mean.value) + 1, min(int(values[-1]) + 1, furthest_possible)
+    every = np.arange(first, last + 1)
+    reached = np.append(np.cumsum(counts[::-1])[::-1], 0)[np.searchsorted(values, every)]
+    surely = binomial_limits(reached, uncovered.total, NOISE)[0]
+    bounds = _bounds(size, np.maximum(every - mean.high, 0))
+    stride = math.ceil(len(every) / MOST_STEPS)
+    shown = [i for i in range(len(every)) if i % stride == 0 or i >= len(every) - 2]
+    return Tail(
+        steps=tuple(
+            _step(size, sign * (first + i), first + i - mean.value, int(reached[i]), uncovered.total, proxy)
+            for i in shown
+        ),
+        reach=abs(float(values[-1] - mean.value)),
+        proxy=proxy,
+        tilt=tilt,
+        proxy_over_variance=proxy.value / variance.value if proxy and variance else None,
+        looseness=proxy.map(lambda proxy: size.n / proxy) if proxy else None,
+        contradicted=tuple(name for name, bound in bounds.items() if np.any(surely > bound)),
+    )
+
+
+def _bounds(size: Size, deviation: theory.Floats) -> dict[str, theory.Floats]:
+    bounds = {
+        "Azuma": theory.azuma_bound(deviation, size.n),
+        "McDiarmid": theory.mcdiarmid_bound(deviation, size.n),
+    }
+    if size.disjoint:
+        bounds["McDiarmid by function"] = theory.mcdiarmid_bound(deviation, size.K)
+    return bounds
+
+
+def _step(
+    size: Size, value: int, deviation: float, count: int, trials: int, proxy: Estimate | None
+) -> TailStep:
+    bounds = {name: float(bound) for name, bound in _bounds(size, deviation).items()}
+    # Y is whole, so the normal curve is cut half a step nearer the mean.
+    fitted = float(special.ndtr((0.5 - deviation) / math.sqrt(proxy.value))) if proxy else None
+    return TailStep(
+        value,
+        deviation,
+        Rate.of(count, trials),
+        fitted,
+        bounds["Azuma"],
+        bounds["McDiarmid"],
+        bounds.get("McDiarmid by function"),
+    )
+
+
+def _floors(size: Size, p: float, uncovered: Histogram) -> tuple[Floor, ...]:
+    """The lemma's proof at this size: E Y ≥ K r^n, then Azuma's bound from there down to the floor."""
+    isolated = size.mean_isolated(p)
+    floors = {}
+    if p < size.paper_threshold:
+        floors["K r^n / 2"] = isolated / 2
+    # The slack admits a p that was typed as a rounded 1/√n.
+    if size.covering_nodes(p) <= 1.01:
+        floors["K / 2e"] = size.K / (2 * math.e)
+    checks = []
+    for name, floor in floors.items():
+        allowed = float(theory.azuma_bound(max(isolated - floor, 0), size.n))
+        rate = Rate.of(int(uncovered.counts[uncovered.values <= floor].sum()), uncovered.total)
+        checks.append(Floor(name, floor, allowed, rate, rate.beyond_noise().low > allowed))
+    return tuple(checks)

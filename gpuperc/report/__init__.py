@@ -1,0 +1,1 @@
+"""An analysis as text, figures and one HTML page."""

@@ -1,0 +1,103 @@
+"""Figures of the uncovered functions. Each returns whether it had anything to draw."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ..analysis import theory
+from ..analysis.claims import count, place
+from ..analysis.pooling import grouped
+from ..analysis.summary import Analysis
+from .drawing import (
+    BLUE,
+    GREEN,
+    ORANGE,
+    RED,
+    THEORY,
+    Entry,
+    SizeStyles,
+    error_bars,
+    label,
+    log_scale,
+    series_style,
+)
+
+# Beyond this many covering nodes, the share of uncovered functions is too small to see.
+_MOST_COVERING = 6
+
+
+def uncovered(analysis: Analysis, ax: Axes) -> bool:
+    visible = [x for x in analysis.points if x.size.covering_nodes(x.p) <= _MOST_COVERING]
+    points = visible or list(analysis.points)
+    if not points:
+        return False
+    styles = SizeStyles(points)
+    for size, group in grouped(points, lambda point: point.size).items():
+        covering = [size.covering_nodes(point.p) for point in group]
+        error_bars(
+            ax, covering, [x.uncovered_share for x in group], fillstyle="none", **styles.marks(group[0])
+        )
+    entries = styles.entries
+    c = np.linspace(0, 1.05 * max(1, *(point.size.covering_nodes(point.p) for point in points)), 150)
+    ratios = sorted({float(f"{point.K / point.n:.2g}") for point in points if point.size.has_limit})
+    for alpha, dashes in zip(ratios, ("--", ":", "-."), strict=False):
+        limit = [theory.uncovered_share_limit(covering, alpha) for covering in c]
+        entries.append(
+            (ax.plot(c, limit, dashes, color="black", linewidth=1)[0], f"limit at K/n = {alpha:g}")
+        )
+    power = 2 if all(point.size.inputs == 2 for point in points) else "d"
+    label(ax, f"$np^{power}$", "uncovered share, E $Y$ / $K$", entries)
+    return True
+
+
+def tails(analysis: Analysis, ax: Axes) -> bool:
+    """One point: of those at which Y varies widely, the one whose trials reach deepest."""
+    varying = [(point, point.variance.value) for point in analysis.concentration if point.variance]
+    if not varying:
+        return False
+    point, _ = max(varying, key=lambda pair: (pair[1] > 4, pair[0].trials, pair[1]))
+    steps = [*point.lower.steps, *point.upper.steps]
+    seen = [step for step in steps if step.probability.count]
+    unseen = [step for step in steps if not step.probability.count]
+    mean = point.mean.value
+    measured = error_bars(
+        ax, [s.value - mean for s in seen], [s.probability for s in seen], color=BLUE, markersize=3
+    )
+    entries: list[Entry] = [(measured, f"measured, {count(point.trials, 'trial')}")]
+    if unseen:
+        limits = ax.plot(
+            [s.value - mean for s in unseen], [s.probability.high for s in unseen], "v", color=BLUE, mfc="w"
+        )
+        entries.append((limits[0], "never seen: upper limit"))
+    for side in (point.lower.steps, point.upper.steps):
+        (fit,) = ax.plot([s.value - mean for s in side], [s.fitted or 0 for s in side], zorder=1, **THEORY)
+    entries.append((fit, "normal, with the fitted proxy"))
+    a = np.linspace(
+        steps[0].value if not point.lower.steps else point.lower.steps[-1].value, steps[-1].value, 200
+    )
+    a -= mean
+    entries.append((ax.plot(a, theory.azuma_bound(a, point.n), color=RED)[0], "Azuma (the paper)"))
+    entries.append((ax.plot(a, theory.mcdiarmid_bound(a, point.n), color=ORANGE)[0], "McDiarmid by node"))
+    if point.size.disjoint:
+        entries.append(
+            (ax.plot(a, theory.mcdiarmid_bound(a, point.K), color=GREEN)[0], "McDiarmid by function")
+        )
+    ax.set_ylim(0.1 / point.trials, 2)
+    log_scale(ax, "y")
+    label(ax, r"$Y - \mathrm{E}\,Y$", "P(this far out, or further)", entries, place(point))
+    return True
+
+
+def looseness(analysis: Analysis, ax: Axes) -> bool:
+    lower = [found for found in analysis.looseness if found.side == "lower"]
+    tightest = sorted(lower, key=lambda found: found.looseness[-1].value)[:7]
+    entries = [
+        (error_bars(ax, x.n, x.looseness, linestyle="-", **series_style(index)), f"{x.series}, {x.held}")
+        for index, x in enumerate(tightest)
+    ]
+    if entries:
+        entries.append((ax.axhline(1, color=RED), "Azuma would be tight"))
+        entries.append((ax.axhline(4, **THEORY), "McDiarmid by node would be"))
+        log_scale(ax, "x")
+        log_scale(ax, "y")
+        label(ax, "$n$", r"$n$ over the lower tail's variance proxy", entries)
+    return bool(entries)

@@ -1,0 +1,103 @@
+"""What the figures share: colours, error bars, and labels that keep users' names as text."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from ..analysis.intervals import Estimate
+from ..analysis.sizes import AtSize, series_of
+from ..terminal import printable
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers.
+BLUE, RED, GREEN, ORANGE, PURPLE, SKY = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"
+THEORY: dict[str, Any] = {"color": "black", "linewidth": 1, "linestyle": "--"}
+PAPER: dict[str, Any] = {"color": "0.4", "linewidth": 1.2, "linestyle": ":"}
+
+_COLOURS = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY, "0.35")
+_MARKERS = "osD^vP<>X"
+_DASHES = ("-", (0, (5, 1.5)), (0, (1, 1)), (0, (5, 1.5, 1, 1.5)), (0, (2.5, 2.5)), (0, (9, 2)))
+_BARS: dict[str, Any] = {"linestyle": "none", "marker": "o", "markersize": 4, "elinewidth": 1, "linewidth": 1}
+_MOST_LABELS = 9
+
+Entry = tuple[Artist, str]
+
+
+def series_style(index: int) -> dict[str, Any]:
+    return {"color": _COLOURS[index % len(_COLOURS)], "marker": _MARKERS[index % len(_MARKERS)]}
+
+
+class SizeStyles:
+    """A colour for each K, and a marker and dashes for each series, so that the legend stays short."""
+
+    def __init__(self, items: Sequence[AtSize]) -> None:
+        self._sizes = sorted({item.K for item in items})
+        self._series = series_of(items)
+        self._index = {item.size: i for i, members in enumerate(self._series.values()) for item in members}
+        self._with_lines: set[int] = set()
+        self._with_markers: set[int] = set()
+
+    def line(self, item: AtSize) -> dict[str, Any]:
+        self._with_lines.add(index := self._index[item.size])
+        return {"color": self._colour(item.K), "linestyle": _DASHES[index % len(_DASHES)], "linewidth": 1.3}
+
+    def marks(self, item: AtSize) -> dict[str, Any]:
+        self._with_markers.add(index := self._index[item.size])
+        return {"color": self._colour(item.K), "marker": _MARKERS[index % len(_MARKERS)]}
+
+    @property
+    def entries(self) -> list[Entry]:
+        step = -(-len(self._sizes) // _MOST_LABELS)
+        entries: list[Entry] = [
+            (Line2D([], [], color=self._colour(K), linewidth=4), f"K = {K:,}")
+            for K in self._sizes[::-step][::-1]
+        ]
+        for index, name in enumerate(list(self._series)[:_MOST_LABELS]):
+            dashes: Any = _DASHES[index % len(_DASHES)] if index in self._with_lines else "none"
+            marker = _MARKERS[index % len(_MARKERS)] if index in self._with_markers else "none"
+            entries.append((Line2D([], [], color="0.3", linestyle=dashes, marker=marker, markersize=4), name))
+        return entries
+
+    def _colour(self, K: int) -> Any:
+        return matplotlib.colormaps["viridis"](0.85 * self._sizes.index(K) / max(len(self._sizes) - 1, 1))
+
+
+def error_bars(ax: Axes, x: Sequence[float], y: Sequence[Estimate], **style: Any) -> Artist:
+    value, low, high = np.array([(estimate.value, estimate.low, estimate.high) for estimate in y]).T
+    return ax.errorbar(x, value, np.maximum([value - low, high - value], 0), **_BARS | style).lines[0]
+
+
+def log_scale(ax: Axes, which: str) -> None:
+    """Ticks in plain numbers, and enough of them where the range is short. Call it after drawing."""
+    axis = getattr(ax, f"{which}axis")
+    getattr(ax, f"set_{which}scale")("log")
+    low, high = axis.get_view_interval()
+    if high / low < 500:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low > 6 else (1, 1.5, 2, 3, 4, 5, 7)))
+        axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
+        axis.set_minor_formatter(NullFormatter())
+
+
+def label(ax: Axes, x: str, y: str, entries: Sequence[Entry], title: str = "") -> None:
+    """`x` and `y` are ours and may hold mathematics. The legend and title may hold users' names."""
+    ax.set(xlabel=x, ylabel=y)
+    ax.grid(True, color="0.92")
+    ax.set_axisbelow(True)
+    if title:
+        ax.set_title(_shortened(title, 64), fontsize="medium", parse_math=False, usetex=False)
+    # Matplotlib drops a label that begins with an underscore, so the texts go in afterwards.
+    legend = ax.legend(
+        [artist for artist, _ in entries], ["-"] * len(entries), fontsize="small", frameon=False
+    )
+    for text, (_, name) in zip(legend.get_texts(), entries, strict=True):
+        text.set(text=_shortened(name, 34), parse_math=False, usetex=False)
+
+
+def _shortened(name: str, width: int) -> str:
+    return textwrap.fill(printable(name), width, max_lines=3, placeholder="…")

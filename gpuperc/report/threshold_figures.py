@@ -1,0 +1,129 @@
+"""Figures of the no-shuffle threshold. Each returns whether it had anything to draw."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from ..analysis import theory
+from ..analysis.intervals import Estimate
+from ..analysis.scaling import measured_series
+from ..analysis.sizes import Size, series_of
+from ..analysis.summary import Analysis
+from ..analysis.thresholds import Threshold
+from .drawing import PAPER, THEORY, Entry, SizeStyles, error_bars, label, log_scale, series_style
+
+_COLLAPSE_RANGE = (-3, 7)
+
+
+def success(analysis: Analysis, ax: Axes) -> bool:
+    curves = [threshold for threshold in analysis.thresholds if threshold.median] or analysis.thresholds
+    if not curves:
+        return False
+    entries = _draw_curves(ax, curves, lambda size, p: p)
+    positive = [point.p for threshold in curves for point in threshold.curve if point.p > 0]
+    if positive and max(positive) > 12 * min(positive):
+        ax.set_xlim(min(positive) / 1.1, max(positive) * 1.1)
+        log_scale(ax, "x")
+    label(ax, "$p$", "P(no shuffle)", entries)
+    return True
+
+
+def collapse(analysis: Analysis, ax: Axes) -> bool:
+    def shifted(size: Size, p: float) -> float:
+        return size.covering_nodes(p) - math.log(size.K * (1 + (size.n == size.K)))
+
+    measured = [(t, shifted(t.size, t.median.value)) for t in analysis.thresholds if t.median]
+    # A star's curve lies so far off that it would flatten all the others.
+    near = [threshold for threshold, x in measured if x < _COLLAPSE_RANGE[1]]
+    if not measured:
+        return False
+    entries = _draw_curves(ax, near or [threshold for threshold, _ in measured], shifted)
+    x = np.linspace(*_COLLAPSE_RANGE, 200)
+    entries.append((ax.plot(x, theory.success_limit(x, 1, 2), zorder=3, **THEORY)[0], "Gumbel limit"))
+    if near:
+        ax.set_xlim(_COLLAPSE_RANGE)
+    at_n = r" (less $\ln 2$ where $n = K$)" if any(t.n == t.K for t, _ in measured) else ""
+    label(ax, rf"${_covering([t for t, _ in measured])} - \ln K${at_n}", "P(no shuffle)", entries)
+    return True
+
+
+def distance(analysis: Analysis, ax: Axes) -> bool:
+    measured = series_of(t for t in analysis.thresholds if t.distance and t.size.has_limit)
+    entries = []
+    for index, (name, series) in enumerate(item for item in measured.items() if len(item[1]) > 1):
+        gaps = [threshold.distance for threshold in series if threshold.distance]
+        entries.append(
+            (error_bars(ax, [t.K for t in series], gaps, linestyle="-", **series_style(index)), name)
+        )
+    if entries:
+        log_scale(ax, "x")
+        ax.set_ylim(bottom=0)
+        label(ax, "$K$", "largest gap to the Gumbel limit", entries)
+    return bool(entries)
+
+
+def threshold(analysis: Analysis, ax: Axes) -> bool:
+    measured = measured_series(analysis.thresholds)
+    if not any(len(series) > 1 for series in measured.values()):
+        return False
+    entries: list[Entry] = []
+    for index, (name, series) in enumerate(measured.items()):
+        K, style = [t.K for t in series], series_style(index)
+        ax.plot(K, [t.size.paper_threshold for t in series], **PAPER)
+        entries.append(
+            (error_bars(ax, K, [t.median for t in series if t.median], fillstyle="none", **style), name)
+        )
+    entries.append((Line2D([], [], **PAPER), "the paper's (ln K / n)^(1/d)"))
+    log_scale(ax, "x")
+    log_scale(ax, "y")
+    label(ax, "$K$", "median $p$ for no shuffle", entries)
+    return True
+
+
+def scaling(analysis: Analysis, ax: Axes) -> bool:
+    fits = {found.series: found.fits[0].logarithmic for found in analysis.scaling}
+    measured = {name: s for name, s in measured_series(analysis.thresholds).items() if name in fits}
+    drawn = {name: s for name, s in measured.items() if s[-1].size.has_limit} or measured
+    entries: list[Entry] = []
+    for index, (name, series) in enumerate(drawn.items()):
+        style, K = series_style(index), np.array([t.K for t in series])
+        excess = [_excess(t) for t in series]
+        entries.append((error_bars(ax, K.tolist(), excess, **style), name))
+        fitted = (fits[name].slope.value - 1) * np.log(K) + fits[name].intercept.value
+        ax.plot(K, fitted, color=style["color"], linewidth=0.8, alpha=0.6)
+    if not drawn:
+        return False
+    for doubled in {s[-1].n == s[-1].K for s in drawn.values() if s[-1].size.has_limit}:
+        limit = ax.axhline(math.log((1 + doubled) / math.log(2)), **THEORY)
+        entries.append((limit, "limit for n = K (upper)" if doubled else "limit"))
+    entries.append((Line2D([], [], color="0.4", linewidth=0.8), "fit of a ln K + b"))
+    log_scale(ax, "x")
+    label(ax, "$K$", rf"${_covering([s[0] for s in drawn.values()])} - \ln K$ at the median", entries)
+    return True
+
+
+def _excess(threshold: Threshold) -> Estimate:
+    assert threshold.median
+    return threshold.median.map(lambda p: threshold.size.covering_nodes(p) - math.log(threshold.K))
+
+
+def _covering(thresholds: Sequence[Threshold]) -> str:
+    return "np^2" if all(threshold.size.inputs == 2 for threshold in thresholds) else "np^d"
+
+
+def _draw_curves(ax: Axes, curves: Sequence[Threshold], x_of: Callable[[Size, float], float]) -> list[Entry]:
+    styles = SizeStyles(curves)
+    for threshold in curves:
+        x = [x_of(threshold.size, point.p) for point in threshold.curve]
+        y = [point.probability for point in threshold.curve]
+        line = styles.line(threshold)
+        if threshold.method == "critical":
+            ax.fill_between(x, [e.low for e in y], [e.high for e in y], color=line["color"], alpha=0.15, lw=0)
+            ax.plot(x, [estimate.value for estimate in y], **line)
+        else:
+            error_bars(ax, x, y, **line | styles.marks(threshold) | {"linewidth": 0.7, "markersize": 3})
+    ax.set_ylim(-0.03, 1.03)
+    return styles.entries
