@@ -1,5 +1,6 @@
 """The command line. Subcommand NAME is the function NAME in NAME.py, which only parses and prints."""
 
+import gc
 import os
 import sys
 import threading
@@ -64,7 +65,10 @@ def execute(arguments: Sequence[object]) -> int:
 
 
 def main() -> NoReturn:
+    # Searching the libraries' objects for garbage, as they load and at exit, is a fifth of a short command.
+    gc.set_threshold(50_000)
     status = execute(sys.argv[1:])
+    gc.freeze()
     if status and threading.active_count() > 1:
         # A trial in flight cannot be interrupted, and Python cannot shut down safely around it.
         try:
