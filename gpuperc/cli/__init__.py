@@ -20,6 +20,7 @@ SUBCOMMANDS: list[str] = [
     "combine",
     "analyze",
     "plan",
+    "solve",
 ]
 
 # Newer releases of typer carry their own copy of click, and none exports this class.

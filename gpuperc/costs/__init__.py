@@ -13,7 +13,7 @@ def solve_trial(point: Point, trial: int) -> dict[str, int]:
 
     check_size(point)
     shuffle = Shuffle(point.workload, placement_bits(point, trial), point.n)
-    if shuffle.outage:
+    if not shuffle.possible:
         return {name: -1 for cost in point.solver_costs for name in COST_STATISTICS[cost]}
     values = {}
     if "intermediate" in point.costs:

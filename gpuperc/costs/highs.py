@@ -1,6 +1,5 @@
 """Solve a program with HiGHS, one independent part at a time, within limits that no clock decides."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,11 +9,14 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from .program import Program
+from .state import Flags
 
-MAX_BRANCHING_ENTRIES = 4_000
-"""A part with more entries in its matrix gets the bound of its linear relaxation only."""
-BRANCHING_WORK = 400_000
+MAX_PART_ENTRIES = 15_000
+MAX_PART_GAP = 8
+"""A part with more entries in its matrix, or whose bounds are further apart, is not branched on."""
+NODE_WORK = 400_000
 """Branch-and-bound nodes times matrix entries, for one part."""
+CALL_WORK = 100
 TOLERANCE = 1e-4
 
 
@@ -22,49 +24,57 @@ TOLERANCE = 1e-4
 class Outcome:
     lower: int
     """A proven lower bound on the program's optimum."""
-    sent: NDArray[np.int64] | None
-    """The messages of a solution, if one was found."""
+    sent: NDArray[np.int64]
+    """The messages of a solution. Where a part is unsolved they are only a guess."""
     optimal: bool
+    work: int
+    """The matrix entries branched on, and a quarter of those relaxed."""
 
 
-def minimise(program: Program, enough: int) -> Outcome:
-    """Stops early once the lower bound reaches `enough`."""
-    matrix, cost, least = program.matrix, program.cost, program.least
+def minimise(program: Program, best: Flags, work_limit: int) -> Outcome:
+    """`best` marks the messages of a scheme that works, and so solves every part of the program."""
+    matrix, cost, least, count = program.matrix, program.cost, program.least, len(program.messages)
+    work = matrix.nnz // 4 + CALL_WORK
     relaxed = _run(cost, matrix, least, node_limit=None)
     if not relaxed.success:
-        return Outcome(0, None, False)
-    x = relaxed.x
+        return Outcome(0, program.messages, False, work)
     # Parts share no variable, so the relaxation is optimal in each, and each one's value can be rounded up.
     part_of_row, part_of_column = _parts(matrix)
-    bounds = np.ceil(np.bincount(part_of_column, cost * x) - TOLERANCE)
+    part_of_message = part_of_column[:count]
+    sent, known = relaxed.x[:count], best[program.messages]
+    lower = np.ceil(np.bincount(part_of_message, sent) - TOLERANCE)
+    gaps = np.bincount(part_of_message, known) - lower
+    sent = np.where(gaps[part_of_message] == 0, known, sent)
     optimal = True
-    for part in np.unique(part_of_column[cost * np.abs(x - x.round()) > 1e-7]):
-        if bounds.sum() >= enough:
-            return Outcome(int(bounds.sum()), None, False)
+    for part in np.unique(part_of_message[np.abs(sent - sent.round()) > 1e-7]):
         columns, rows = part_of_column == part, part_of_row == part
         block = matrix[rows][:, columns]
-        if block.nnz > MAX_BRANCHING_ENTRIES:
+        if block.nnz > MAX_PART_ENTRIES or gaps[part] > MAX_PART_GAP or work > work_limit:
             optimal = False
             continue
-        result = _run(cost[columns], block, least[rows], BRANCHING_WORK // block.nnz)
-        optimal &= result.success
-        if result.x is not None:
-            x[columns] = result.x
-            if math.isfinite(result.mip_dual_bound):
-                bounds[part] = max(bounds[part], math.ceil(result.mip_dual_bound - TOLERANCE))
-    return Outcome(int(bounds.sum()), program.messages[x[: len(program.messages)] > 0.499], optimal)
+        work += block.nnz + CALL_WORK
+        result = _run(cost[columns], block, least[rows], NODE_WORK // block.nnz)
+        if result.x is None:
+            optimal = False
+            continue
+        lower[part] = max(lower[part], np.ceil(result.mip_dual_bound - TOLERANCE))
+        optimal &= round(result.fun) == lower[part]
+        sent[columns[:count]] = result.x[cost[columns] > 0]
+    return Outcome(int(lower.sum()), program.messages[sent > 0.499], optimal, work)
 
 
 def _run(
     cost: NDArray[np.float64], matrix: csr_array, least: NDArray[np.float64], node_limit: int | None
 ) -> OptimizeResult:
     """The linear relaxation if `node_limit` is None."""
+    # The program is reduced already, and presolving it again only brings restarts.
+    branching = {"node_limit": node_limit, "mip_rel_gap": 0, "presolve": False}
     return milp(
         cost,
         integrality=int(node_limit is not None),
         bounds=(0, 1),
         constraints=(matrix, least, np.inf),
-        options={} if node_limit is None else {"node_limit": node_limit, "mip_rel_gap": 0},
+        options={} if node_limit is None else branching,
     )
 
 

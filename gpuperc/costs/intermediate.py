@@ -12,25 +12,26 @@ from .matching import extend_search, forget, has, restart
 from .state import REACHED, Flags, Indices, State, Words
 
 
-def assign_cheapest(s: State) -> tuple[int, int, Flags]:
+def assign_cheapest(s: State, may_send: bool) -> tuple[int, int, Flags]:
     """Y, T′ and the messages that are missing under the assignment, which is left in `s.node_of`.
 
-    T′ is -1 in an outage.
+    In an outage, or unless `may_send`, T′ is -1 and the assignment is a maximum matching.
     """
     K, inputs = s.functions.shape
     missing = np.zeros(len(s.known), np.bool_)
-    uncovered, cost = _assign(s, missing, np.zeros(K, np.int32), np.empty((inputs, len(s.free)), np.int64))
+    cheap = np.empty((inputs, len(s.free)), np.int64)
+    uncovered, cost = _assign(s, missing, np.zeros(K, np.int32), cheap, may_send)
     return uncovered, cost, missing
 
 
 @entry
-def _assign(s: State, missing: Flags, allowance: Indices, cheap: Words) -> tuple[int, int]:
+def _assign(s: State, missing: Flags, allowance: Indices, cheap: Words, may_send: bool) -> tuple[int, int]:
     """Row t of `cheap` is the nodes whose price is at most t, so a node's price is the rows that lack it."""
     restart(s, missing)
     waiting = len(s.node_of)
     uncovered, rounds = -1, np.int64(0)
     while waiting:
-        stuck = 0
+        stuck = np.int64(0)
         for index in range(waiting):
             root = s.waiting[index]
             if not _place(s, root, allowance, cheap, rounds):
@@ -39,7 +40,7 @@ def _assign(s: State, missing: Flags, allowance: Indices, cheap: Words) -> tuple
         waiting = stuck
         if rounds == 0:
             uncovered = stuck
-            if stuck and _outage(s):
+            if not may_send or (stuck and _outage(s)):
                 return uncovered, -1
         if stuck:
             _raise_prices(s, stuck, allowance, cheap, rounds)
@@ -47,7 +48,7 @@ def _assign(s: State, missing: Flags, allowance: Indices, cheap: Words) -> tuple
     cost = 0
     for k in range(len(s.node_of)):
         for message in s.functions[k]:
-            if message >= 0 and not has(s.held, message, s.node_of[k]):
+            if message >= 0 and not has(s.held, np.int64(message), s.node_of[k]):
                 missing[message] = True
                 cost += 1
     return uncovered, cost

@@ -12,8 +12,9 @@ from ..cpu.jit import entry, inlined, routine
 from .matching import evict, forget, match_waiting, restart, stuck_function
 from .state import RANDOM, REACHED, WORK, Flags, Indices, State
 
+ROWS_PER_MESSAGE = 2**12
 WORK_LIMIT = 2**30
-"""In words of node sets read, roughly."""
+"""A search may read so many sets of nodes for each message that it starts with, and so many words in all."""
 UNCODED_PATIENCE = 24
 CODED_PATIENCE = 8
 """The search ends after this many sweeps over the sent messages that gain nothing."""
@@ -45,12 +46,13 @@ def _sweep(
     match_waiting(s)
     s.tally[WORK], s.tally[RANDOM] = 0, 1
     length = count = len(roster)
+    limit = min(WORK_LIMIT, ROWS_PER_MESSAGE * (len(s.free) + 16) * count)
     idle = 0
     while idle < (CODED_PATIENCE if combine else UNCODED_PATIENCE):
         idle += 1
         index = np.int64(0)
         while index < count:
-            if length <= floor or s.tally[WORK] > WORK_LIMIT:
+            if length <= floor or s.tally[WORK] > limit:
                 return length
             if _step(s, roster, index, count, ring, size, combine):
                 length -= 1

@@ -9,7 +9,8 @@ from .local_search import shorten
 from .matching import forget, match_waiting, restart, stuck_function
 from .state import REACHED, WAITING, Flags, State, Words
 
-MAX_ROUNDS = 12
+WORK_LIMIT = 60_000
+"""For all the programs of one trial: see `Outcome.work`."""
 
 
 @dataclass(frozen=True)
@@ -38,27 +39,24 @@ def tighten(s: State, bounds: RawBounds) -> RawBounds:
     from .highs import minimise
     from .program import relaxed_program
 
-    lower, best = bounds.lower, bounds.sent
     contested = np.zeros_like(s.free)
-    _send_until_matched(s, np.zeros_like(best), contested)
-    for _ in range(MAX_ROUNDS):
-        upper = int(np.count_nonzero(best))
-        program = relaxed_program(s, contested) if lower < upper else None
-        if program is None:
+    _send_until_matched(s, np.zeros_like(bounds.sent), contested)
+    work_left = WORK_LIMIT
+    while bounds.lower < bounds.upper and work_left > 0 and (program := relaxed_program(s, contested)):
+        outcome = minimise(program, bounds.sent, work_left)
+        work_left -= outcome.work
+        bounds = RawBounds(max(bounds.lower, outcome.lower), bounds.sent)
+        if bounds.lower == bounds.upper:
             break
-        outcome = minimise(program, upper)
-        lower = max(lower, outcome.lower)
-        if lower == upper or outcome.sent is None:
-            break
-        sent = np.zeros_like(best)
+        sent = np.zeros_like(bounds.sent)
         sent[outcome.sent] = True
         _send_until_matched(s, sent, contested)
-        length, ring = shorten(s, sent, lower, combine=False)
-        if length < upper:
-            best = ring >= 0
+        length, ring = shorten(s, sent, bounds.lower, combine=False)
+        if length < bounds.upper:
+            bounds = RawBounds(bounds.lower, ring >= 0)
         if not outcome.optimal:
             break
-    return RawBounds(lower, best)
+    return bounds
 
 
 @entry

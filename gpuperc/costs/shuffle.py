@@ -42,16 +42,22 @@ class Code:
 
 
 class Shuffle:
-    """Needs K ≤ n. `bits` has the nodes that hold each message, 32 to a word."""
+    """`bits` has the nodes that hold each message, 32 to a word. Ask for schemes only if `possible`."""
 
     def __init__(self, workload: Workload, bits: NDArray[np.uint32], n: int) -> None:
-        self._workload, self._n = workload, n
+        self._workload = workload
+        self.tiny = is_tiny(workload.m, n)
         self._state = new_state(workload, bits, n)
-        self.uncovered, self.intermediate, self._missing = assign_cheapest(self._state)
-        self.outage = self.intermediate < 0
+        self.uncovered, self.intermediate, self._missing = assign_cheapest(self._state, n >= workload.K)
+        self.possible = self.intermediate >= 0
         self.cheapest_nodes = self._state.node_of.copy()
         self._quick: RawBounds | None = None
         self._raw: RawBounds | None = None
+
+    def matching(self) -> Indices:
+        """The node of each function, or -1, in a maximum matching with nothing sent."""
+        assign_cheapest(self._state, may_send=False)
+        return self._state.node_of.copy()
 
     def raw(self) -> RawBounds:
         self._raw = self._raw or tighten(self._state, self._quick_bounds())
@@ -62,10 +68,10 @@ class Shuffle:
         return self._search(self.raw(), self.raw().upper, combine=False)
 
     def coded(self) -> Code:
-        """A scheme no longer than `uncoded()`, and a shortest one in a tiny case."""
+        """A scheme no longer than `uncoded()`, and a shortest one if `tiny`."""
         quick = self._quick_bounds()
         code = self._search(quick, 1, combine=True)
-        if is_tiny(self._workload.m, self._n) and code.length > 1:
+        if self.tiny and code.length > 1:
             if combinations := shorter_code(self._state, code.length):
                 return Code(len(combinations), self._state.node_of.copy(), combinations)
         # HiGHS runs only if it could find an uncoded scheme shorter than this one.

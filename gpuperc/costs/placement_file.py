@@ -1,0 +1,151 @@
+"""A placement file: each row a node and the messages that it holds. docs/costs.md lists the forms."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from os import PathLike
+from typing import Any
+
+from ..errors import GpupercError
+from ..readers.options import typed_number
+from ..readers.rows import Rows, read_rows
+from ..workload import Workload
+from .placement import Placement, placement_of
+from .placement_lines import Line, messages_in, parse_line
+
+HEADER_DEPTH = 10
+_NODE_COLUMN = re.compile(r"(node|worker|server|machine|host)s?([ _-]?(id|name|no\.?|number|#))?:?", re.I)
+_MESSAGE_COLUMN = re.compile(r"mess|msg|hold|held|data|stor|item|file", re.I)
+_TICKS = {"1": True, "x": True, "true": True, "yes": True, "0": False, "": False, "false": False, "no": False}
+_SETTLE = "or give --placement-header N, the number of rows above the first node (0 for none)"
+
+
+def read_placement(path: str | PathLike[str], workload: Workload, header: Any = None) -> Placement:
+    """`header` is the number of rows above the first node. Without it, a row that is in doubt is refused."""
+    rows, labels = read_rows(path), set(workload.labels)
+    while len(rows) and not rows.column(0).any() and rows.widths.any():
+        rows = rows.without_columns(1)
+    rows = rows.select(rows.widths > 0)
+    skipped = (
+        _header_rows(rows, labels) if header is None else typed_number("placement-header", header, 0, 10**6)
+    )
+    if skipped >= len(rows):
+        raise GpupercError(f"{path} lists no nodes")
+    notes = [f"took {rows.quote(skipped - 1)} of {rows.path.name} as its header"] if skipped else []
+    names = rows[skipped - 1] if skipped else []
+    rows = rows.select(slice(skipped, None))
+    table = _node_and_message_fields([rows[row] for row in range(len(rows))], names, labels)
+    lines = [parse_line(fields, rows.separator == " ", labels) for fields in table]
+    if not skipped:
+        lines = _split_names_from_messages(rows, lines, labels)
+    if header is None and any(name in labels for line in lines for name in line.messages):
+        _refuse_doubtful_rows(rows, lines, labels, has_header=bool(skipped))
+    return placement_of(_holdings(rows, lines), workload, notes)
+
+
+def _header_rows(rows: Rows, labels: set[str]) -> int:
+    """Up to and including a row of column names, such as `node,messages`; else 0."""
+    for row in range(min(len(rows) - 1, HEADER_DEPTH)):
+        fields = rows[row] if len(rows[row]) > 1 else re.split(r"[\s,;|]+", rows[row][0])
+        line = parse_line(fields, rows.separator == " ", labels)
+        if not any(name in labels for name in line.messages):
+            if line.messages and any(map(_NODE_COLUMN.fullmatch, [line.node, *fields])):
+                # `worker 1: F` and `server: F` are nodes, though no function needs F.
+                if any(map(_MESSAGE_COLUMN.search, fields)) or not (line.marked or fields[1].isdigit()):
+                    return row + 1
+        elif _are_ticks([rows[below] for below in range(row + 1, len(rows))], fields, labels):
+            return row + 1
+    return 0
+
+
+def _are_ticks(table: list[list[str]], names: list[str], labels: set[str]) -> bool:
+    """Whether this is a matrix, with a column for each message."""
+    return (
+        len(names) > 2
+        and bool(not names[0] or _NODE_COLUMN.fullmatch(names[0]))
+        and not labels.isdisjoint(names[1:])
+        and all(len(row) <= len(names) and all(cell.lower() in _TICKS for cell in row[1:]) for row in table)
+    )
+
+
+def _node_and_message_fields(table: list[list[str]], names: list[str], labels: set[str]) -> list[list[str]]:
+    """The rows with the node first, and without the columns that the header shows to be something else."""
+    if _are_ticks(table, names, labels):
+        return [
+            [row[0], *(name for name, cell in zip(names[1:], row[1:], strict=False) if _TICKS[cell.lower()])]
+            for row in table
+        ]
+    node = next((index for index, name in enumerate(names) if _NODE_COLUMN.fullmatch(name)), None)
+    wanted = [index for index, name in enumerate(names) if _MESSAGE_COLUMN.search(name) and index != node]
+    if node is None or not wanted or (node == 0 and any(":" in row[0] for row in table)):
+        return table
+    others = {index for index, name in enumerate(names) if index not in wanted and (name or index < node)}
+    return [
+        [row[node] if node < len(row) else "", *(cell for at, cell in enumerate(row) if at not in others)]
+        for row in table
+    ]
+
+
+def _split_names_from_messages(rows: Rows, lines: list[Line], labels: set[str]) -> list[Line]:
+    """In `n1 A,C` the first field holds a message. In `node 1,A,C` it does not, as `node` would repeat."""
+    cuts = [(line.node, "", "") if line.marked else line.node.partition(" ") for line in lines]
+    if len({name for name, _, _ in cuts}) < len(lines):
+        return lines
+    split = []
+    for row, (line, (name, _, rest)) in enumerate(zip(lines, cuts, strict=True)):
+        messages = messages_in(rest, labels)
+        if labels.isdisjoint(messages):
+            split.append(line)
+        elif rest.isdigit() and name.isalpha():
+            raise rows.error(
+                row, f"{rest} may be a message or part of the node's name: end the name with a colon"
+            )
+        else:
+            split.append(replace(line, node=name, messages=messages + line.messages))
+    return split
+
+
+def _refuse_doubtful_rows(rows: Rows, lines: list[Line], labels: set[str], has_header: bool) -> None:
+    """A title or a total read as a node would add a node, and could change the answer."""
+    shapes = [re.sub(r"[0-9]+", "0", line.node) for line in lines]
+    counts = Counter(shapes)
+    is_patterned = 2 * max(counts.values()) > len(lines) > 2
+    for row in (0, len(lines) - 1):
+        line, is_top = lines[row], row == 0 and not has_header
+        if counts[shapes[row]] > 1 or line.says_nothing:
+            continue
+        known = [name in labels for name in line.messages]
+        if is_patterned and not line.marked:
+            doubtful = (
+                not any(known) or not all(known) or (is_top and bool(_NODE_COLUMN.fullmatch(line.node)))
+            )
+        else:
+            doubtful = not any(known) and (is_top or (is_patterned and bool(known)))
+        if doubtful:
+            raise rows.error(row, f"this may be a node or a remark: start a remark with #, {_SETTLE}")
+    if not has_header and all(
+        not (line.marked or line.node.isdigit()) and line.node in labels for line in lines
+    ):
+        raise rows.error(
+            0,
+            f"each row must start with a node's name, but {lines[0].node} is a message; "
+            "end the name with a colon if it is also a node",
+        )
+
+
+def _holdings(rows: Rows, lines: list[Line]) -> dict[str, list[str]]:
+    """A node may have several rows only where no row has more than one message."""
+    is_long = all(len(line.messages) <= 1 for line in lines)
+    holdings: dict[str, list[str]] = {}
+    first_row: dict[str, int] = {}
+    for row, line in enumerate(lines):
+        if not line.node:
+            raise rows.error(row, "the node has no name")
+        if first_row.setdefault(line.node, row) != row and not is_long:
+            raise rows.error(
+                row,
+                f"the node is also on line {rows.lines[first_row[line.node]]:,}: give each node one row, "
+                "and end its name with a colon if it has a space",
+            )
+        holdings.setdefault(line.node, []).extend(line.messages)
+    return holdings

@@ -1,0 +1,102 @@
+"""One given placement, solved."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..errors import GpupercError
+from ..readers import open_workload
+from ..workload import Workload
+from .placement import placement_of, some
+from .placement_file import read_placement
+from .schemes import Namer, Scheme
+
+if TYPE_CHECKING:
+    from .shuffle import Shuffle
+
+
+@dataclass(frozen=True)
+class Solution:
+    functions: tuple[tuple[str, ...], ...]
+    nodes: tuple[str, ...]
+    matching: tuple[str | None, ...]
+    """With nothing sent: the node of each function, for as many functions as can have one."""
+    missing: tuple[str, ...]
+    """The needed messages that no node holds."""
+    obstacle: str | None
+    """Why no scheme exists, if none does. The three schemes are then None."""
+    intermediate: Scheme | None
+    """Each broadcast is one message's intermediate value for one function."""
+    raw: Scheme | None
+    coded: Scheme | None
+    notes: tuple[str, ...]
+    """What was read, and what was ignored."""
+
+    @property
+    def uncovered(self) -> int:
+        """Y, the functions that cannot run without a shuffle."""
+        return self.matching.count(None)
+
+
+def solve(
+    workload: Any, placement: Any, *, placement_header: Any = None, **workload_options: Any
+) -> Solution:
+    """Who computes what on one placement, and the broadcasts that this needs.
+
+    `workload` is a file, a graph, a list of functions or a Workload; `workload_options` are those of
+    `read_workload`, or `K` for a built-in name. `placement` is a file, a mapping from nodes to their
+    messages, a list of such lists, or a boolean array of shape (m, n) such as `replay` gives.
+
+    >>> answer = solve([[0, 1], [2, 3]], {"a": [1, 2], "b": [0, 3], "c": [0, 2], "d": []})
+    >>> answer.uncovered, answer.raw.length, answer.coded.broadcasts
+    (2, 2, (Broadcast(sender='c', messages=('0', '2')),))
+    """
+    workload, summary = open_workload(workload, **workload_options)
+    if isinstance(placement, str | os.PathLike):
+        placement = read_placement(placement, workload, placement_header)
+    elif placement_header is None:
+        placement = placement_of(placement, workload)
+    else:
+        raise GpupercError("placement_header applies only to a placement file")
+    # Only now, so that bad input is refused before numba loads.
+    from .shuffle import Shuffle
+
+    labels, nodes = workload.labels, placement.nodes
+    functions = [
+        row[:arity] for row, arity in zip(workload.functions.tolist(), workload.arities, strict=True)
+    ]
+    shuffle = Shuffle(workload, placement.bits, len(nodes))
+    missing = tuple(labels[message] for message in np.flatnonzero(~placement.bits.any(axis=1)))
+    schemes = _schemes(shuffle, Namer(functions, labels, placement)) if shuffle.possible else (None,) * 3
+    return Solution(
+        tuple(tuple(labels[message] for message in function) for function in functions),
+        nodes,
+        tuple(nodes[node] if node >= 0 else None for node in shuffle.matching()),
+        missing,
+        _obstacle(workload, len(nodes), missing),
+        *schemes,
+        notes=((summary,) if summary else ()) + placement.notes,
+    )
+
+
+def _obstacle(workload: Workload, n: int, missing: Sequence[str]) -> str | None:
+    reasons = [f"no node holds {some(missing)} (an outage)"] if missing else []
+    if n < workload.K:
+        reasons.append(f"each of the {workload.K:,} functions needs a node of its own, out of only {n:,}")
+    return ", and ".join(reasons) or None
+
+
+def _schemes(shuffle: "Shuffle", namer: Namer) -> tuple[Scheme, Scheme, Scheme]:
+    uncoded, coded = shuffle.uncoded(), shuffle.coded()
+    return (
+        namer.intermediate(shuffle.cheapest_nodes.tolist()),
+        namer.scheme(uncoded.node_of.tolist(), uncoded.combinations(), shuffle.raw().lower),
+        namer.scheme(
+            coded.node_of.tolist(),
+            coded.combinations(),
+            coded.length if shuffle.tiny else min(coded.length, 1),
+        ),
+    )
