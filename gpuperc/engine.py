@@ -48,19 +48,16 @@ def open_backends(
 
 def check_memory(backend: Backend, point: Point, calls: int = 1) -> None:
     """Refuses a point that `calls` calls at once could not fit. Allocates nothing."""
-    size = f"K = {point.K:,} on n = {point.n:,}"
-    solvers = 0
+    needed = backend.memory(point)
     if point.solver_costs:
         from . import costs
 
         costs.check_size(point)
-        solvers = costs.memory(point)
-    if backend.name == "cuda":
-        backend.check_memory(point)
-        check_host_memory(calls * solvers, size)
-    else:
-        advice = ": use fewer threads" if calls > 1 else ""
-        check_host_memory(calls * (backend.memory(point) + solvers), f"{size}, {calls} at a time,", advice)
+        needed += costs.memory(point)
+    backend.check_device_memory(point)
+    size = f"K = {point.K:,} on n = {point.n:,}"
+    check_host_memory(needed, size)
+    check_host_memory(calls * needed, f"{size} in {calls} threads", ": use fewer threads")
 
 
 def trial_arrays(backend: Backend, point: Point, start: int, stop: int) -> Arrays:

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from .errors import GpupercError
+from .point import Point
 
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
@@ -27,6 +28,11 @@ def check_host_memory(needed: int, purpose: str, advice: str = "") -> None:
         raise GpupercError(
             f"{purpose} needs {gibibytes(needed)} of memory, and there are {gibibytes(host_memory())}{advice}"
         )
+
+
+def table_memory(point: Point) -> int:
+    """Bytes for the table of functions, and for the sort that finds each message's first use."""
+    return 32 * point.K * point.workload.inputs if point.sampler == "placement" else 0
 
 
 def gibibytes(size: int) -> str:

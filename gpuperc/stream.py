@@ -23,7 +23,7 @@ FRACTION_BITS = 32
 MANTISSA_BITS = 14
 LARGEST_LAYER_MEAN = 36
 MOST_LAYERS = 2**27 - 1
-LAYER_TABLE_LENGTH = 128
+TABLE_LENGTH = 128
 # A cell that expects this many darts is missed with probability below 2^-64.
 CERTAIN_RATE = 45
 _EXACT = decimal.Context(prec=60)
@@ -40,6 +40,11 @@ class Stream:
     """Direct rows: a layer has more than i darts when its 64-bit uniform exceeds entry i."""
     thresholds: NDArray[np.uint64] = field(default_factory=lambda: np.zeros(0, np.uint64))
     """Direct rows whose functions differ in length: each function's own threshold. Else empty."""
+
+    @property
+    def layer_table_halves(self) -> NDArray[np.uint32]:
+        """As the backends want it: the entries' high halves, then their low halves."""
+        return np.concatenate([self.layer_table >> 32, self.layer_table]).astype(np.uint32)
 
 
 @lru_cache(maxsize=64)
@@ -110,9 +115,9 @@ def _starting_p(point: Point) -> float:
 
 
 def _critical_layer_mean(K: int) -> Decimal:
-    """ln K − 5/4 in sixteenths, at least 1/4: one layer leaves about 3.5 functions isolated."""
+    """ln(2K / ln(K + 1)) in sixteenths, so that one layer leaves about ½ ln K functions isolated."""
     with decimal.localcontext(_EXACT):
-        return Decimal(max(4, int(16 * Decimal(K).ln()) - 20)) / 16
+        return Decimal(int(16 * (2 * K / Decimal(K + 1).ln()).ln())) / 16
 
 
 def _dart_mean(n: int, p: float, arity: int) -> Decimal:
@@ -123,10 +128,10 @@ def _dart_mean(n: int, p: float, arity: int) -> Decimal:
 
 
 def _layer_table(mean: Decimal) -> NDArray[np.uint64]:
-    table = np.zeros(LAYER_TABLE_LENGTH, np.uint64)
+    table = np.zeros(TABLE_LENGTH, np.uint64)
     with decimal.localcontext(_EXACT):
         term, tail = (-mean).exp(), Decimal(1)
-        for darts in range(LAYER_TABLE_LENGTH):
+        for darts in range(TABLE_LENGTH):
             tail -= term
             table[darts] = max(0, 2**64 - 1 - round(tail * 2**64))
             term *= mean / (darts + 1)

@@ -41,10 +41,10 @@ def direct_rows(point, trial, threshold):
             np.stack(_words(point, trial, layer << 5 | np.arange(32), subject), axis=2).reshape(point.K, -1)
             for subject in (functions, functions | 2**31)
         )
-        darts = np.searchsorted(stream.layer_table, draws[:, 0] << 32 | draws[:, 1])
-        products = draws[:, 2:] * point.n
-        lands = (np.arange(126) < darts[:, None]) & (products % 2**32 >= 2**32 % point.n)
-        lands &= (layer << 32) + arrivals[:, 2:] < thresholds[:, None]
+        darts = np.searchsorted(stream.layer_table, draws[:, 0] << 32 | arrivals[:, 0])
+        products = draws[:, 1:] * point.n
+        lands = (np.arange(127) < darts[:, None]) & (products % 2**32 >= 2**32 % point.n)
+        lands &= (layer << 32) + arrivals[:, 1:] < thresholds[:, None]
         for row, nodes, kept in zip(rows, products >> 32, lands, strict=True):
             row += nodes[kept].tolist()
     return rows

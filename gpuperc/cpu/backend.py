@@ -7,16 +7,17 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ..backend import histograms_of_columns
 from ..histogram import Histogram
+from ..memory import table_memory
 from ..point import Point
-from ..stream import critical_bins, stream_of
+from ..stream import stream_of
 from . import trial, workspace
 from .direct_rows import OPENINGS, DirectRows
 from .fixed import own_nodes
 from .lanes import LANES
 from .placement_rows import PlacementRows
 
-TRIALS_AT_ONCE = 2**16
 MOST_STORED_BYTES = 2**27
 
 
@@ -41,12 +42,7 @@ class CpuBackend:
         return out
 
     def histograms(self, point: Point, start: int, stop: int) -> dict[str, Histogram]:
-        totals = dict.fromkeys(point.kernel_statistics, Histogram())
-        for first in range(start, stop, TRIALS_AT_ONCE):
-            columns = self.columns(point, first, min(first + TRIALS_AT_ONCE, stop))
-            for name, column in zip(totals, columns.T, strict=True):
-                totals[name] += Histogram.of(critical_bins(column) if point.critical else column)
-        return totals
+        return histograms_of_columns(self, point, start, stop)
 
     def smallest_batch(self, point: Point) -> int:
         return 1
@@ -54,11 +50,13 @@ class CpuBackend:
     def memory(self, point: Point) -> int:
         words = sum(workspace.lengths(point.K, point.n)) + point.n // 8
         if point.sampler == "placement":
-            # The table of functions, and the sort that finds each message's first use.
-            words += 8 * point.K * point.workload.inputs + _stored_words(point)
+            words += _stored_words(point)
         if "fixed" in point.costs:
             words += (point.K + point.n // 32) * (12 + 8 * point.workload.inputs)
-        return 4 * words
+        return 4 * words + table_memory(point)
+
+    def check_device_memory(self, point: Point) -> None:
+        """The CPU has no memory but the host's."""
 
 
 def rows_of(point: Point) -> PlacementRows | DirectRows:
@@ -71,7 +69,7 @@ def rows_of(point: Point) -> PlacementRows | DirectRows:
             point.n,
             stream.top,
             2**32 % point.n,
-            stream.layer_table,
+            stream.layer_table_halves,
             stream.thresholds.view(np.int64),
             np.empty(4 * OPENINGS, np.uint32),
             np.zeros(point.n // 32 + 1, np.uint32),

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..philox import LOW_WORD
-from ..stream import FRACTION_BITS
+from ..stream import FRACTION_BITS, TABLE_LENGTH
 from . import rows as source
 from .jit import implements, inlined
 from .lanes import LANES, counting_from, store
@@ -15,6 +15,7 @@ from .workspace import Words, Workspace, add, fill, has, remove
 
 LAYER = 1 << FRACTION_BITS
 BLOCK_BITS = 5
+LAST_BLOCK = (1 << BLOCK_BITS) - 1
 ARRIVALS = 1 << 31
 OPENINGS = 64
 
@@ -28,7 +29,7 @@ class DirectRows(NamedTuple):
     top: int
     uneven: int
     """2^32 mod n: so many draws are thrown away, which leaves every node equally many."""
-    layer_table: NDArray[np.uint64]
+    layer_table: Words
     thresholds: NDArray[np.int64]
     """One for each function where they differ in length. Else empty."""
     openings: Words
@@ -38,33 +39,44 @@ class DirectRows(NamedTuple):
 
 
 @inlined
-def _node(rows: DirectRows, uniform: np.uint64, dart: int, draw: int) -> int:
-    """Where a layer's dart lands: n if the layer has too few darts, or the draw is thrown away."""
+def _node(rows: DirectRows, is_used: bool, draw: int) -> int:
+    """Where a dart lands: n if the layer has too few darts, or the draw is thrown away."""
     product = draw * rows.n
-    lands = (uniform > rows.layer_table[np.uint64(dart)]) & (product & LOW_WORD >= rows.uneven)
-    return product >> 32 if lands else rows.n
+    return product >> 32 if is_used & (product & LOW_WORD >= rows.uneven) else rows.n
 
 
 @inlined
-def _uniform(high: int, low: int) -> np.uint64:
-    return np.uint64(high) << np.uint64(32) | np.uint64(low)
+def _words_used(rows: DirectRows, trial: int, function: int, position: int, high_half: int) -> int:
+    """How many of the five words from `position` on the layer uses. The first is known to be used."""
+    first_word = 4 * (position & LAST_BLOCK)
+    used, is_tied = 1, False
+    for entry in range(4):
+        used += high_half > rows.layer_table[np.uint64(first_word + entry)]
+        is_tied |= high_half == rows.layer_table[np.uint64(first_word + entry)]
+    if is_tied:
+        # Once in a billion layers the uniform's low half matters.
+        low_half = philox(rows.key, trial, position & ~LAST_BLOCK, function | ARRIVALS)[0]
+        for entry in range(first_word, first_word + 4):
+            used += high_half == rows.layer_table[entry] and low_half > rows.layer_table[TABLE_LENGTH + entry]
+    return used
 
 
 @inlined
 def _block(
-    rows: DirectRows, trial: int, function: int, position: int, uniform: np.uint64
-) -> tuple[Darts, np.uint64, int]:
-    """The darts at `position` (layer, block), the layer's uniform, and the next position."""
+    rows: DirectRows, trial: int, function: int, position: int, high_half: int
+) -> tuple[Darts, int, int]:
+    """The darts at `position` (layer, block), the high half of the layer's uniform, and the next position."""
     x, y, z, w = philox(rows.key, trial, position, function)
-    dart = 4 * (position & (1 << BLOCK_BITS) - 1)
-    if dart == 0:
-        uniform = _uniform(x, y)
-        first = second = rows.n
-    else:
-        first, second = _node(rows, uniform, dart - 2, x), _node(rows, uniform, dart - 1, y)
-    darts = first, second, _node(rows, uniform, dart, z), _node(rows, uniform, dart + 1, w)
-    has_more = uniform > rows.layer_table[np.uint64(dart + 2)]
-    return darts, uniform, (position if has_more else position | (1 << BLOCK_BITS) - 1) + 1
+    opens_layer = position & LAST_BLOCK == 0
+    high_half = x if opens_layer else high_half
+    used = _words_used(rows, trial, function, position, high_half)
+    darts = (
+        _node(rows, not opens_layer, x),
+        _node(rows, used > 1, y),
+        _node(rows, used > 2, z),
+        _node(rows, used > 3, w),
+    )
+    return darts, high_half, (position if used > 4 else position | LAST_BLOCK) + 1
 
 
 @inlined
@@ -74,10 +86,10 @@ def _layer_start(position: int) -> int:
 
 @inlined
 def _block_below(
-    rows: DirectRows, trial: int, function: int, position: int, uniform: np.uint64, threshold: int
-) -> tuple[Darts, np.uint64, int]:
+    rows: DirectRows, trial: int, function: int, position: int, high_half: int, threshold: int
+) -> tuple[Darts, int, int]:
     """`_block` without the darts that arrive too late. Only a layer that the threshold cuts draws arrivals."""
-    darts, uniform, following = _block(rows, trial, function, position, uniform)
+    darts, high_half, following = _block(rows, trial, function, position, high_half)
     room = threshold - _layer_start(position)
     if room < LAYER:
         x, y, z, w = philox(rows.key, trial, position, function | ARRIVALS)
@@ -87,7 +99,7 @@ def _block_below(
             darts[2] if z < room else rows.n,
             darts[3] if w < room else rows.n,
         )
-    return darts, uniform, following
+    return darts, high_half, following
 
 
 @inlined
@@ -100,9 +112,9 @@ def _first_free(
     rows: DirectRows, trial: int, function: int, threshold: int, free: Words, is_full: bool
 ) -> tuple[int, bool]:
     """The row's first free node or n, and whether the row has any node."""
-    position, uniform, is_covered = 0, np.uint64(0), False
+    position, high_half, is_covered = 0, 0, False
     while _layer_start(position) < threshold and not (is_covered and is_full):
-        darts, uniform, position = _block_below(rows, trial, function, position, uniform, threshold)
+        darts, high_half, position = _block_below(rows, trial, function, position, high_half, threshold)
         for node in darts:
             if has(free, node):
                 return node, True
@@ -115,23 +127,25 @@ def greedy(rows: DirectRows, trial: int, threshold: int, work: Workspace) -> tup
     fill(work.free, rows.n >> 5, LOW_WORD)
     work.free[rows.n >> 5] = (1 << (rows.n & 31)) - 1
     opens_whole = threshold >= LAYER and not len(rows.thresholds)
+    table, never = rows.layer_table, np.uint32(LOW_WORD)
+    limits = (table[0], table[1], table[2]) if opens_whole else (never, never, never)
+    short_below = table[3] if opens_whole and threshold == LAYER else 0
     roots = isolated = 0
     for function in range(rows.K):
         slot = np.uint64(function & OPENINGS - 1)
         if slot == 0:
             _draw_openings(rows, trial, function)
-        # Nearly every function ends on one of its first two darts.
-        uniform = _uniform(rows.openings[slot], rows.openings[slot + np.uint64(OPENINGS)])
-        first = _node(rows, uniform, 0, rows.openings[slot + np.uint64(2 * OPENINGS)])
-        second = _node(rows, uniform, 1, rows.openings[slot + np.uint64(3 * OPENINGS)])
-        first_is_free = has(work.free, first)
-        node, is_covered = second + (first - second & -first_is_free), min(first, second) < rows.n
-        if not (opens_whole and first_is_free | has(work.free, second)):
-            node = rows.n
-            if not (opens_whole and threshold == LAYER and uniform <= rows.layer_table[2]):
-                is_full = function - roots - isolated == rows.n
-                own = _own_threshold(rows, function, threshold)
-                node, is_covered = _first_free(rows, trial, function, own, work.free, is_full)
+        # Nearly every function ends on one of its first three darts, so these are tried without a branch.
+        high_half = rows.openings[slot]
+        first = _node(rows, high_half > limits[0], rows.openings[slot + np.uint64(OPENINGS)])
+        second = _node(rows, high_half > limits[1], rows.openings[slot + np.uint64(2 * OPENINGS)])
+        third = _node(rows, high_half > limits[2], rows.openings[slot + np.uint64(3 * OPENINGS)])
+        node = _if_free(work.free, first, _if_free(work.free, second, _if_free(work.free, third, rows.n)))
+        is_covered = min(first, second, third) < rows.n
+        if node == rows.n and (high_half >= short_below or _is_among(high_half, limits)):
+            is_full = function - roots - isolated == rows.n
+            own = _own_threshold(rows, function, threshold)
+            node, is_covered = _first_free(rows, trial, function, own, work.free, is_full)
         if node < rows.n:
             work.owner[np.uint64(node)] = function
             remove(work.free, node)
@@ -140,6 +154,16 @@ def greedy(rows: DirectRows, trial: int, threshold: int, work: Workspace) -> tup
             roots += is_covered
             isolated += not is_covered
     return roots, isolated
+
+
+@inlined
+def _is_among(word: int, limits: tuple[int, int, int]) -> bool:
+    return (word == limits[0]) | (word == limits[1]) | (word == limits[2])
+
+
+@inlined
+def _if_free(free: Words, node: int, otherwise: int) -> int:
+    return otherwise + (node - otherwise & -has(free, node))
 
 
 @inlined
@@ -155,11 +179,11 @@ def _draw_openings(rows: DirectRows, trial: int, first: int) -> None:
 @implements(source.list_row, DirectRows)
 def list_row(rows: DirectRows, trial: int, function: int, threshold: int, out: Words, at: int) -> int:
     threshold = _own_threshold(rows, function, threshold)
-    start, position, uniform = at, 0, np.uint64(0)
+    start, position, high_half = at, 0, 0
     # Many layers could outgrow `out` with repeats.
     drops_repeats = threshold > LAYER
     while _layer_start(position) < threshold:
-        darts, uniform, position = _block_below(rows, trial, function, position, uniform, threshold)
+        darts, high_half, position = _block_below(rows, trial, function, position, high_half, threshold)
         for node in darts:
             out[np.uint64(at)] = node
             if drops_repeats and node < rows.n:
@@ -175,9 +199,9 @@ def list_row(rows: DirectRows, trial: int, function: int, threshold: int, out: W
 
 @implements(source.lowest_unseen, DirectRows)
 def lowest_unseen(rows: DirectRows, trial: int, function: int, cap: int, seen: Words) -> int:
-    position, uniform = 0, np.uint64(0)
+    position, high_half = 0, 0
     while _layer_start(position) < cap:
-        darts, uniform, following = _block(rows, trial, function, position, uniform)
+        darts, high_half, following = _block(rows, trial, function, position, high_half)
         for index in range(4):
             if not has(seen, darts[index]):
                 arrival = philox(rows.key, trial, position, function | ARRIVALS)[index]

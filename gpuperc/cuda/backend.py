@@ -1,0 +1,95 @@
+"""The CUDA backend."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..backend import histograms_of_columns
+from ..errors import GpupercError
+from ..histogram import Histogram
+from ..memory import gibibytes, table_memory
+from ..philox import philox
+from ..point import Point
+from ..stream import critical_bins, stream_of
+from ..workload import Workload
+from . import shapes
+from .launch import Card
+from .shapes import Shape
+from .tuning import Tuner, kind_of
+
+# Larger trials are so slow that fetching their rows costs less than fetching dense histograms.
+MOST_BINS = 2**20
+PROBE = Point(Workload.built_in("cycle", 3), 6, 0.5)
+
+
+class CudaBackend:
+    name = "cuda"
+
+    def __init__(self, index: int) -> None:
+        """Raises unless a kernel launches on this card and computes what it should."""
+        self.card = Card(index)
+        self.device = self.card.name
+        self._tuners: dict[object, Tuner] = {}
+        self._lock = threading.Lock()
+        expected = philox(stream_of(PROBE).key, np.arange(256), 0, 0, 0)[0]
+        if self.card.philox_only(PROBE, 256, 1).tolist() != expected.tolist():
+            raise RuntimeError(f"{self.device} computed Philox wrongly")
+
+    def columns(self, point: Point, start: int, stop: int) -> NDArray[np.int64]:
+        none = np.zeros((0, len(point.kernel_statistics)), np.int64)
+        return np.concatenate([none, *self._run(point, start, stop, partial(self.card.columns, point))])
+
+    def histograms(self, point: Point, start: int, stop: int) -> dict[str, Histogram]:
+        bins = _bins(point)
+        if bins > MOST_BINS:
+            return histograms_of_columns(self, point, start, stop)
+        counts = np.zeros((len(point.kernel_statistics), bins), np.int64)
+        for counted in self._run(point, start, stop, partial(self.card.counts, point, bins=bins)):
+            counts += counted
+        return {
+            name: Histogram(np.flatnonzero(dense), dense[dense > 0])
+            for name, dense in zip(point.kernel_statistics, counts, strict=True)
+        }
+
+    def smallest_batch(self, point: Point) -> int:
+        return 2 * self._tuner(point).fair_trials
+
+    def check_device_memory(self, point: Point) -> None:
+        tables = 8 * point.K if point.sampler == "direct" else (4 * point.workload.inputs + 1) * point.K
+        needed = shapes.workspace_bytes(point) + tables
+        if needed > 0.9 * self.card.total_bytes:
+            raise GpupercError(
+                f"K = {point.K:,} on n = {point.n:,} needs {gibibytes(needed)} of GPU memory, "
+                f"and {self.device} has {gibibytes(self.card.total_bytes)}"
+            )
+
+    def memory(self, point: Point) -> int:
+        return table_memory(point)
+
+    def is_tuned(self, point: Point) -> bool:
+        return not self._tuner(point).challengers
+
+    def _run(
+        self, point: Point, start: int, stop: int, launch: Callable[[Shape, int, int], NDArray[np.int64]]
+    ) -> list[NDArray[np.int64]]:
+        with self._lock:
+            return list(self._tuner(point).run(start, stop, partial(self.card.build, point), launch))
+
+    def _tuner(self, point: Point) -> Tuner:
+        kind, limits = kind_of(point), self.card.limits
+        if kind not in self._tuners:
+            candidates = shapes.shapes_for(point, limits)
+            resident = max(
+                shapes.resident_blocks(point, limits, one.threads, one.in_shared) for one in candidates
+            )
+            self._tuners[kind] = Tuner(candidates[0], candidates[1:], resident * limits.multiprocessors)
+        return self._tuners[kind]
+
+
+def _bins(point: Point) -> int:
+    if point.critical:
+        return int(critical_bins(np.array([stream_of(point).top]))[0]) + 1
+    return (point.K if point.sampler == "direct" else point.K * point.workload.inputs) + 1

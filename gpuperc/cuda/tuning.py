@@ -1,0 +1,65 @@
+"""Finds a card's best shape by timing real trials, none of which is wasted."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+from ..point import Point
+from .shapes import Shape
+
+Counted = TypeVar("Counted")
+# Another shape may need another build, which a short run would not repay.
+SECONDS_BEFORE_TUNING = 0.5
+DUEL_SECONDS = 0.02
+WINNING_MARGIN = 1.02
+
+
+def kind_of(point: Point) -> tuple[object, ...]:
+    """Equal for points that are alike enough to share a best shape."""
+    edges = 0.0 if point.p is None else point.n * point.p**point.workload.inputs
+    density = round(math.log2(edges + 1))
+    return point.workload, point.n, point.sampler, point.critical, density
+
+
+@dataclass
+class Tuner:
+    best: Shape
+    challengers: list[Shape]
+    fair_trials: int
+    """The fewest trials that fill the card in any of the shapes."""
+    seconds: float = 0.0
+    trials: int = 0
+
+    def run(
+        self,
+        start: int,
+        stop: int,
+        build: Callable[[Shape], object],
+        launch: Callable[[Shape, int, int], Counted],
+    ) -> Iterator[Counted]:
+        """Launches the trials in order. A challenger and the best so far each get a slice, while there is room."""
+
+        def timed(shape: Shape, trials: int) -> tuple[Counted, float]:
+            nonlocal start
+            build(shape)
+            began = time.perf_counter()
+            counted = launch(shape, start, start + trials)
+            seconds = time.perf_counter() - began
+            start, self.trials, self.seconds = start + trials, self.trials + trials, self.seconds + seconds
+            return counted, seconds
+
+        while self.challengers and self.seconds > SECONDS_BEFORE_TUNING:
+            trials = self.fair_trials * math.ceil(
+                DUEL_SECONDS * self.trials / self.seconds / self.fair_trials
+            )
+            if stop - start < 2 * trials:
+                break
+            challenger = self.challengers.pop(0)
+            (first, best_seconds), (second, seconds) = timed(self.best, trials), timed(challenger, trials)
+            if seconds * WINNING_MARGIN < best_seconds:
+                self.best = challenger
+            yield from (first, second)
+        if start < stop:
+            yield timed(self.best, stop - start)[0]

@@ -1,0 +1,79 @@
+// Greedy by deferred acceptance: the lower function wins a node and the loser scans on. That ends in the
+// serial greedy matching whatever the order of the threads, and of the blocks that share the owners.
+
+// Sees `function_of(item)` through for each item below `items`, and every function that it displaces.
+template <class Rows, class FunctionOf>
+__device__ __forceinline__ void propose(Rows& rows, Workspace work, u32 items, FunctionOf function_of, Leftovers& left) {
+  const Job& job = rows.job;
+  if (threadIdx.x >= items) return;
+  u32 function = function_of(threadIdx.x);
+  // A function that starts after the last node has gone can win none, and only looks whether it is covered.
+  bool is_covered = false, is_hopeless = false;
+  rows.open(function, NONE);
+  while (true) {
+    u32 won = NONE, loser = FREE;
+    const bool has_ended = rows.advance([&](u32 node, auto) {
+      is_covered = true;
+      const u32 previous = atomicMin(work.owner + node, function);
+      if (previous > function) won = node, loser = previous;
+      return previous > function || (CROWDED && is_hopeless);
+    });
+    if (!has_ended && !rows.is_exhausted()) continue;
+    if (won == NONE) {
+      const u32 index = is_covered ? atomicAdd(&left.roots, 1u) : job.K - 1 - atomicAdd(&left.isolated, 1u);
+      work.entries[index] = root_entry(function);
+    }
+    if (loser == FREE) {
+      if (CROWDED) {
+        is_hopeless = atomicAdd(&tally.taken, (u32)(won != NONE)) == job.n;
+        __threadfence_block();
+      }
+      const u32 item = blockDim.x + atomicAdd(&tally.items_begun, 1u);
+      if (item >= items) return;
+      function = function_of(item), is_covered = false, won = NONE;
+    } else {
+      function = loser;
+    }
+    rows.open(function, won);
+  }
+}
+
+// Greedy for functions `first` to `end` - 1.
+__device__ __forceinline__ void offer_functions(PlacementRows& rows, Workspace work, u32 first, u32 end, Leftovers& left) {
+  propose(rows, work, end - first, [&](u32 item) { return first + item; }, left);
+}
+
+// Nearly every direct row ends on a free node among its first three darts. Those go by in lockstep.
+__device__ __forceinline__ void offer_functions(DirectRows& rows, Workspace work, u32 first, u32 end, Leftovers& left) {
+  const bool opens_whole = !CROWDED && rows.opens_whole();
+  u32* pending = work.pending + first;
+  if (opens_whole) {
+    const Words limits = *(const Words*)rows.job.layer_table;
+    u32 isolated = 0;
+    for (u32 function = first + threadIdx.x; function < end; function += blockDim.x) {
+      const DirectRows::Opening opening = rows.opening(function, limits);
+      u32 previous = 0;
+#pragma unroll
+      for (u32 node : opening.nodes)
+        if (previous <= function && node != NONE) previous = atomicMin(work.owner + node, function);
+      // Only a critical trial comes back to its isolated functions.
+      if (opening.is_empty && !CRITICAL) ++isolated;
+      else if (previous != FREE) pending[atomicAdd(&tally.pending, 1u)] = most(previous, function);
+    }
+    if (isolated) atomicAdd(&left.isolated, isolated);
+    __syncthreads();
+  }
+  const u32 items = opens_whole ? tally.pending : end - first;
+  propose(rows, work, items, [&](u32 item) { return opens_whole ? pending[item] : first + item; }, left);
+}
+
+// The whole of greedy in one block, none of whose threads may still be reading the tally.
+template <class Rows> __device__ __forceinline__ Leftovers greedy(Rows& rows, Workspace work) {
+  for (u32 index = threadIdx.x; 4 * index < rows.job.n; index += blockDim.x)
+    ((Words*)work.owner)[index] = {FREE, FREE, FREE, FREE};
+  if (threadIdx.x == 0) tally.left = {0, 0}, tally.items_begun = tally.pending = tally.taken = 0;
+  __syncthreads();
+  offer_functions(rows, work, 0, rows.job.K, tally.left);
+  __syncthreads();
+  return tally.left;
+}
