@@ -12,15 +12,62 @@ from .workload import Workload
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    pass
+    from .analysis.summary import analyze
+    from .costs.solution import solve
+    from .engine import trials
+    from .planning import plan
+    from .readers import read_workload
+    from .replaying import replay
+    from .report.figures import plot, save_figures
+    from .report.page import write_report
+    from .running import combine, gaps, run
+    from .store import load
 
 # These load on first use, so that analysing needs no numba and running needs no matplotlib.
-_MODULE_OF: dict[str, str] = {}
+_MODULE_OF = {
+    "analyze": ".analysis.summary",
+    "combine": ".running",
+    "gaps": ".running",
+    "load": ".store",
+    "plan": ".planning",
+    "plot": ".report.figures",
+    "read_workload": ".readers",
+    "replay": ".replaying",
+    "run": ".running",
+    "save_figures": ".report.figures",
+    "solve": ".costs.solution",
+    "trials": ".engine",
+    "write_report": ".report.page",
+}
 
-__all__ = ["GpupercError", "Histogram", "Point", "PointResult", "Results", "Workload"]
+__all__ = [
+    "GpupercError",
+    "Histogram",
+    "Point",
+    "PointResult",
+    "Results",
+    "Workload",
+    "analyze",
+    "combine",
+    "gaps",
+    "load",
+    "plan",
+    "plot",
+    "read_workload",
+    "replay",
+    "run",
+    "save_figures",
+    "solve",
+    "trials",
+    "write_report",
+]
 
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'gpuperc' has no attribute {name!r}")
     return getattr(import_module(_MODULE_OF[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

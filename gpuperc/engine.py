@@ -75,11 +75,9 @@ def count_trials(backend: Backend, point: Point, start: int, stop: int) -> dict[
 def _solved(point: Point, start: int, stop: int) -> Arrays:
     if not point.solver_costs:
         return {}
-    from .costs import solve_trial
+    from .costs import solve_trials
 
-    solutions = [solve_trial(point, trial) for trial in range(start, stop)]
-    names = point.statistics[len(point.kernel_statistics) :]
-    return {name: np.array([solution[name] for solution in solutions], np.int64) for name in names}
+    return solve_trials(point, start, stop)
 
 
 def trials(point: Point, numbers: range | int, backend: str = "auto", threads: int | None = None) -> Arrays:
