@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from ..histogram import Histogram
@@ -88,11 +89,9 @@ def _tail(size: Size, uncovered: Histogram, variance: Estimate | None, sign: int
     bounds = _bounds(size, np.maximum(every - mean.high, 0))
     stride = math.ceil(len(every) / MOST_STEPS)
     shown = [i for i in range(len(every)) if i % stride == 0 or i >= len(every) - 2]
+    rates = Rate.each(reached[shown], uncovered.total)
     return Tail(
-        steps=tuple(
-            _step(size, sign * (first + i), first + i - mean.value, int(reached[i]), uncovered.total, proxy)
-            for i in shown
-        ),
+        steps=_steps(size, sign * every[shown], every[shown] - mean.value, rates, proxy),
         reach=abs(float(values[-1] - mean.value)),
         proxy=proxy,
         tilt=tilt,
@@ -112,21 +111,19 @@ def _bounds(size: Size, deviation: theory.Floats) -> dict[str, theory.Floats]:
     return bounds
 
 
-def _step(
-    size: Size, value: int, deviation: float, count: int, trials: int, proxy: Estimate | None
-) -> TailStep:
-    bounds = {name: float(bound) for name, bound in _bounds(size, deviation).items()}
+def _steps(
+    size: Size,
+    values: NDArray[np.int64],
+    deviations: theory.Floats,
+    rates: list[Rate],
+    proxy: Estimate | None,
+) -> tuple[TailStep, ...]:
+    nothing = [None] * len(rates)
     # Y is whole, so the normal curve is cut half a step nearer the mean.
-    fitted = float(special.ndtr((0.5 - deviation) / math.sqrt(proxy.value))) if proxy else None
-    return TailStep(
-        value,
-        deviation,
-        Rate.of(count, trials),
-        fitted,
-        bounds["Azuma"],
-        bounds["McDiarmid"],
-        bounds.get("McDiarmid by function"),
-    )
+    fitted = special.ndtr((0.5 - deviations) / math.sqrt(proxy.value)).tolist() if proxy else nothing
+    azuma, by_node, *by_function = (bound.tolist() for bound in _bounds(size, deviations).values())
+    columns = values.tolist(), deviations.tolist(), rates, fitted, azuma, by_node, *(by_function or [nothing])
+    return tuple(TailStep(*row) for row in zip(*columns, strict=True))
 
 
 def _floors(size: Size, p: float, uncovered: Histogram) -> tuple[Floor, ...]:

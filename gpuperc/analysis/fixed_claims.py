@@ -67,9 +67,7 @@ def theorem_4(points: Sequence[PointSummary]) -> Iterator[Claim]:
         yield from (order, printed)
         return
     ratios = [(point, mean.scaled(1 / (point.K * (1 - point.p)))) for point, mean, _ in means]
-    point, ratio = max(
-        ratios, key=lambda pair: (of_range(pair[1], 0.5, 4) == "contradicted", pair[0].K, pair[0].p)
-    )
+    point, ratio = max(ratios, key=lambda pair: (of_range(pair[1], 0.5, 4) == "contradicted", -pair[1].error))
     values = [ratio.value for _, ratio in ratios]
     yield order.judged(
         of_range(ratio, 0.5, 4),

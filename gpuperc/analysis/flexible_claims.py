@@ -37,7 +37,7 @@ def theorem_1(thresholds: Sequence[Threshold]) -> Iterator[Claim]:
             if fit.power_law and largest.median:
                 tested = tested or not suffix
                 ratio = largest.median.scaled(1 / largest.size.paper_threshold)
-                yield Claim(f"Theorem 1{suffix}: {scaling.series}", prediction).judged(
+                yield Claim(f"Theorem 1{suffix} ({scaling.series})", prediction).judged(
                     of_range(fit.power_law.slope, 0.4, 0.6),
                     f"the median's exponent over K = {scaling.K[0]:,} to {scaling.K[-1]:,}",
                     fit.power_law.slope,
@@ -57,7 +57,8 @@ def lemma_1(points: Sequence[PointSummary]) -> Iterator[Claim]:
         ]
         broken = [check for check in checks if check[1].beyond_noise().low > check[2]]
         # A bound below what the trials can resolve is neither tight nor loose.
-        resolved = [check for check in checks if check[2] * check[1].trials > 10]
+        resolved = [check for check in checks if check[1].count >= 10]
+        resolved = resolved or [check for check in checks if check[2] * check[1].trials > 10]
         if broken:
             point, shuffles, bound = max(broken, key=lambda check: check[1].low - check[2])
         elif resolved:
@@ -71,7 +72,7 @@ def lemma_1(points: Sequence[PointSummary]) -> Iterator[Claim]:
             of_bound(bool(broken), bound / shuffles.high),
             f"P(shuffle) at {place(point)}",
             shuffles,
-            f"the bound is {bound:.3g} at this, the tightest of {count(len(checks))}",
+            f"the bound is {bound:.3g} there; {count(len(checks))} checked",
         )
 
 
@@ -80,12 +81,12 @@ def lemma_2(points: Sequence[Concentration]) -> Iterator[Claim]:
         ("K r^n / 2", "Lemma 2, below p_th", "Y exceeds K(1 − p²)^n / 2 almost surely"),
         ("K / 2e", "Lemma 2, at np² ≤ 1", "Y exceeds K / 2e almost surely"),
     ):
-        claim = Claim(title, prediction, remark="a p at or below 1/√n")
+        claim = Claim(title, prediction, remark="a p at or below 1/√n, with K of 100 or more")
         checks = [
             (point, floor)
             for point in points
             for floor in point.lemma_2
-            if floor.name == name and floor.floor >= 1 and _eligible(point)
+            if floor.name == name and floor.allowed < 0.5 and _eligible(point)
         ]
         if not checks:
             yield claim

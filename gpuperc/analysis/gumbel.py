@@ -2,9 +2,10 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.polynomial import Polynomial
+from numpy.polynomial.polynomial import polyder, polyroots, polyval
 from numpy.typing import NDArray
 from scipy import special
 
@@ -62,15 +63,18 @@ class GumbelFit:
 
     def crossing(self, level: float, near: float) -> Estimate | None:
         """The x at which P rises through `level`, by Fieller's interval. An open end is infinite."""
-        excess = Polynomial(self._coefficients) + math.log(-math.log(level))
-        rising = [root for root in _real_roots(excess) if excess.deriv()(root) > 0]
-        if not rising:
+        excess = self._coefficients.copy()
+        excess[0] += math.log(-math.log(level))
+        roots = _real_roots(excess)
+        rising = roots[polyval(roots, polyder(excess)) > 0]
+        if not len(rising):
             return None
-        root = min(rising, key=lambda root: abs(root - (near - self._centre) / self._unit))
-        variance = sum(Polynomial(np.pad(row, (power, 0))) for power, row in enumerate(self._covariance))
+        root = rising[np.argmin(np.abs(rising - (near - self._centre) / self._unit))]
         # Centring on the root first keeps the two ends apart when the interval is very narrow.
-        shift = Polynomial([root, 1])
-        ends = _real_roots(excess(shift) ** 2 - Z**2 * variance(shift))  # type: ignore[operator]
+        powers = np.arange(len(excess))
+        shift = special.binom(powers, powers[:, None]) * root ** np.maximum(powers - powers[:, None], 0)
+        doubt = np.outer(shift @ excess, shift @ excess) - Z**2 * shift @ self._covariance @ shift.T
+        ends = _real_roots(np.bincount(np.add.outer(powers, powers).ravel(), doubt.ravel()))
         low, high = max(ends[ends < 0], default=-math.inf), min(ends[ends > 0], default=math.inf)
         return Estimate(0, low, high).map(lambda offset: self._centre + self._unit * (root + offset))
 
@@ -102,6 +106,6 @@ class GumbelFit:
         return coefficients, covariance
 
 
-def _real_roots(polynomial: Polynomial) -> Array:
-    roots = polynomial.roots()
+def _real_roots(coefficients: NDArray[Any]) -> Array:
+    roots = polyroots(coefficients)
     return roots[roots.imag == 0].real

@@ -45,7 +45,8 @@ class Estimate:
 
     def rounded(self, number: float) -> str:
         """`number` to the decimal place that this interval warrants."""
-        half_width = (self.high - self.low) / 2
+        half_width = min(filter(None, (self.value - self.low, self.high - self.value)), default=0)
+        half_width = max(half_width, (self.high - self.low) / 100)
         if not 0 < half_width < math.inf or max(abs(self.low), abs(self.high)) < 2e-4:
             return f"{number:.3g}"
         return f"{number:z,.{max(0, -math.floor(math.log10(half_width / 3)))}f}"
@@ -63,8 +64,14 @@ class Rate(Estimate):
 
     @staticmethod
     def of(count: int, trials: int, alpha: float = ALPHA) -> "Rate":
-        low, high = binomial_limits(count, trials, alpha)
-        return Rate(count / trials, float(low), float(high), count, trials)
+        return Rate.each(np.array([count]), trials, alpha)[0]
+
+    @staticmethod
+    def each(counts: NDArray[np.int64], trials: int, alpha: float = ALPHA) -> list["Rate"]:
+        columns = (column.tolist() for column in (counts, *binomial_limits(counts, trials, alpha)))
+        return [
+            Rate(count / trials, low, high, count, trials) for count, low, high in zip(*columns, strict=True)
+        ]
 
     def beyond_noise(self) -> "Rate":
         return Rate.of(self.count, self.trials, NOISE)
@@ -113,6 +120,7 @@ class Line:
 def binomial_limits(
     count: ArrayLike, trials: ArrayLike, alpha: float = ALPHA
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Clopper and Pearson's. `--precision` stops by these, so they decide which trials a file holds."""
     hits, misses = np.asarray(count, float), np.subtract(trials, count).astype(float)
     low = np.where(hits > 0, special.betaincinv(np.maximum(hits, 1), misses + 1, alpha / 2), 0.0)
     high = np.where(misses > 0, special.betainccinv(hits + 1, np.maximum(misses, 1), alpha / 2), 1.0)
@@ -125,10 +133,11 @@ def mean_of(histogram: Histogram, largest: int, alpha: float = ALPHA) -> Estimat
     Student's interval, with the allowance of Wilson's for a step of one that no trial has shown yet.
     """
     trials = histogram.total
-    mean = float(np.average(histogram.values, weights=histogram.counts))
+    shares = histogram.counts / trials
+    mean = float(shares @ histogram.values)
     if trials == 1:
         return Estimate(mean, 0.0, float(largest))
-    variance = np.average((histogram.values - mean) ** 2, weights=histogram.counts) * trials / (trials - 1)
+    variance = shares @ (histogram.values - mean) ** 2 * trials / (trials - 1)
     unseen = special.ndtri(alpha / 2) ** 2 / (2 * trials)
     half_width = math.hypot(special.stdtrit(trials - 1, alpha / 2) * math.sqrt(variance / trials), unseen)
     half_width += float(unseen)

@@ -19,17 +19,16 @@ class CriticalSample:
         self._low, self._started = _cumulative(bins.low, bins.counts)
         self._high, self._ended = _cumulative(bins.high, bins.counts)
 
-    def quantile(self, level: float) -> Estimate:
-        """Where the trials are too few to bound a side, the interval runs to 0 or 1."""
+    def quantile(self, level: float) -> Estimate | None:
+        """None where the trials are too few to bound it on both sides."""
         first = self._rank(level)
         last = self.trials + 1 - self._rank(1 - level)
-        low = self._low[np.searchsorted(self._started, first)] if first else 0.0
-        high = self._high[np.searchsorted(self._ended, last)] if last <= self.trials else 1.0
-        rank = max(math.ceil(level * self.trials), 1)
-        middle = (
-            self._low[np.searchsorted(self._started, rank)] + self._high[np.searchsorted(self._ended, rank)]
-        )
-        return Estimate(float(middle / 2), float(low), float(high))
+        if first < 1 or last > self.trials:
+            return None
+        middle = math.ceil(level * self.trials)
+        lows = self._low[np.searchsorted(self._started, [first, middle])]
+        highs = self._high[np.searchsorted(self._ended, [middle, last])]
+        return Estimate(float(lows[1] + highs[0]) / 2, float(lows[0]), float(highs[1]))
 
     @property
     def band(self) -> float:
@@ -61,6 +60,11 @@ class CriticalSample:
             return special.betaincc(rank, self.trials - rank + 1, level) > ALPHA / 2
 
         return bisect.bisect_left(range(1, self.trials + 1), True, key=too_high)
+
+
+def fewest_trials(level: float) -> int:
+    """How many trials it takes to bound a quantile on both sides."""
+    return math.ceil(math.log(ALPHA / 2) / math.log(max(level, 1 - level)))
 
 
 def _cumulative(

@@ -24,7 +24,8 @@ def variance_of(deviations: NDArray[np.floating], counts: NDArray[np.int64]) -> 
         return None
     variance, fourth = (float(np.average(deviations**power, weights=counts)) for power in (2, 4))
     relative_error = math.sqrt((fourth / variance**2 - (trials - 3) / (trials - 1)) / trials)
-    return _on_log_scale(variance * trials / (trials - 1), relative_error)
+    spread = math.exp(Z * relative_error)
+    return Estimate(1, 1 / spread, spread).scaled(variance * trials / (trials - 1))
 
 
 def proxy_of(
@@ -33,22 +34,22 @@ def proxy_of(
     """The proxy on the side of positive deviations, and the largest tilt that it covers."""
     trials = int(counts.sum())
     shares = counts / trials
-    # The proxy tends to the variance as the tilt tends to 0.
-    candidates, deepest = [variance], 0.0
-    for tilt in (_TILTS_IN_DEVIATIONS / math.sqrt(variance.value)).tolist():
-        squares = np.exp(2 * tilt * (deviations - deviations.max()))
-        if (counts @ squares) ** 2 < EFFECTIVE_TRIALS * (counts @ squares**2):
-            break
-        growth = np.expm1(np.minimum(tilt * deviations, 300))
-        excess = float(shares @ (growth - tilt * deviations))
-        cumulant = math.log1p(excess)
-        influence = (growth - excess) / (1 + excess) - tilt * deviations
-        relative_error = math.sqrt(shares @ influence**2 / trials) / cumulant
-        candidates.append(_on_log_scale(2 * cumulant / tilt**2, relative_error))
-        deepest = tilt
-    value, low, high = np.max([(c.value, c.low, c.high) for c in candidates], axis=0).tolist()
-    return Estimate(value, low, high), deepest
-
-
-def _on_log_scale(value: float, relative_error: float) -> Estimate:
-    return Estimate(value, value * math.exp(-Z * relative_error), value * math.exp(Z * relative_error))
+    tilts = _TILTS_IN_DEVIATIONS / math.sqrt(variance.value)
+    squares = np.exp(2 * np.outer(tilts, deviations - deviations.max()))
+    tilts = tilts[
+        np.logical_and.accumulate((squares @ counts) ** 2 >= EFFECTIVE_TRIALS * (squares**2 @ counts))
+    ]
+    exponents = np.outer(tilts, deviations)
+    growth = np.expm1(exponents)
+    excess = (growth - exponents) @ shares
+    cumulants = np.log1p(excess)
+    # The last term is there because the mean too is measured.
+    influence = (growth - excess[:, None]) / (1 + excess[:, None]) - exponents
+    spread = np.exp(Z * np.sqrt(influence**2 @ shares / trials) / cumulants)
+    proxies = 2 * cumulants / tilts**2
+    # As the tilt tends to 0, the proxy tends to the variance.
+    return Estimate(
+        float(proxies.max(initial=variance.value)),
+        float((proxies / spread).max(initial=variance.low)),
+        float((proxies * spread).max(initial=variance.high)),
+    ), float(tilts.max(initial=0))

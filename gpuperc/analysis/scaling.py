@@ -97,8 +97,12 @@ def looseness_of(points: Sequence[Concentration]) -> tuple[LoosenessScaling, ...
 def alike_across_sizes(series: list[Located]) -> list[tuple[str, list[Located]]]:
     """Groups that span several n at one setting. Two points of different grids can meet by chance."""
     fewest = max(2, min(3, len({point.n for point in series})))
+    power = "²" if series[0].size.inputs == 2 else "^d"
     return [
-        (f"{held} = {key(group[0]):.3g}", sorted(group, key=lambda point: (point.K, point.n)))
+        (
+            f"{held.replace('^d', power)} = {key(group[0]):.3g}",
+            sorted(group, key=lambda point: (point.K, point.n)),
+        )
         for held, key in _HELD.items()
         for group in clusters(series, key, 0.003)
         if len({point.n for point in group}) >= fewest

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -127,10 +128,11 @@ def _notes(entries: Sequence[PointResult], pools: Sequence[Pool]) -> Iterator[st
             f"Left out {count(lost, 'trial')} whose counts cannot be told from others that two files share. "
             "No trial is counted twice."
         )
-    outside = grouped(((p.size, caveat) for p in pools for caveat in p.size.caveats), lambda pair: pair[1])
-    for caveat, pairs in outside.items():
-        more = f" and {count(len(pairs) - 1, 'more size')}" if len(pairs) > 1 else ""
-        yield f"Outside the paper's assumptions at {pairs[0][0]}{more}: {caveat}."
+    # Caveats that differ only in a number are said once.
+    caveats = ((at_size.size, caveat) for at_size in pools for caveat in at_size.size.caveats)
+    for pairs in grouped(caveats, lambda pair: re.sub(r"[\d,]+", "", pair[1])).values():
+        more = f", and likewise at {count(len(pairs) - 1, 'more size')}" if len(pairs) > 1 else ""
+        yield f"Outside the paper's assumptions at {pairs[0][0]}: {pairs[0][1]}{more}."
 
 
 def _plain(value: Any) -> Any:

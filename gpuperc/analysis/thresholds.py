@@ -9,7 +9,7 @@ from . import theory
 from .crossings import Crossings
 from .events import NO_SHUFFLE, Event
 from .intervals import ALPHA, Estimate, GoodnessOfFit, Rate, binomial_limits, difference
-from .order_statistics import CriticalSample
+from .order_statistics import CriticalSample, fewest_trials
 from .pooling import Counts, CriticalBins
 from .sizes import AtSize, Size
 
@@ -62,7 +62,10 @@ class Threshold(AtSize):
 def from_critical(size: Size, bins: CriticalBins) -> Threshold:
     event, sample = Event(NO_SHUFFLE, size), CriticalSample(bins)
     found = {level: sample.quantile(level) for level in LEVELS}
-    unbounded = [level for level, p in found.items() if p.low == 0 or p.high == 1]
+    low, high, missed = found[0.1], found[0.9], [level for level in LEVELS if not found[level]]
+    messages = [f"the {_named(missed)} need {fewest_trials(missed[0])} trials"] if missed else []
+    if not found[0.5]:
+        messages.append(f"so far the critical values lie {_between(sample.edges[0], sample.edges[-1])}")
     return Threshold(
         size,
         event=NO_SHUFFLE,
@@ -71,12 +74,12 @@ def from_critical(size: Size, bins: CriticalBins) -> Threshold:
         trials=sample.trials,
         median=found[0.5],
         paper=event.paper,
-        quantiles=_quantiles(event, dict(found)),
-        width=difference(found[0.9], found[0.1], _CORRELATION),
+        quantiles=_quantiles(event, found),
+        width=difference(high, low, _CORRELATION) if low and high else None,
         fit=None,
         distance=_critical_distance(size, sample),
         curve=tuple(CurvePoint(*point) for point in sample.curve()),
-        messages=(f"too few trials to bound the {_named(unbounded)} on both sides",) if unbounded else (),
+        messages=tuple(messages),
     )
 
 

@@ -34,6 +34,8 @@ from .drawing import (
     series_style,
 )
 
+_HOLLOW = {"linestyle": "-", "fillstyle": "none"}
+
 
 def regimes(analysis: Analysis, ax: Axes) -> bool:
     """One size: the one with the most points of fixed assignment, or else one that sees an outage."""
@@ -125,7 +127,9 @@ def broadcasts(analysis: Analysis, ax: Axes) -> bool:
         ("coded_upper", "flexible: coded, upper bound", RED, "v"),
     ):
         means = [(p, getattr(costs, field).mean) for p, costs in flexible if getattr(costs, field)]
-        entries += _measured(ax, means, name, color=colour, marker=marker, linestyle="-", fillstyle="none")
+        entries += _measured(
+            ax, means, name, color=colour, marker=marker, markersize=7 if marker == "o" else 4, **_HOLLOW
+        )
     if not entries:
         return False
     p, values = np.linspace(0, 1, 50), sum(d * K for d, K in size.arities.items())

@@ -1,5 +1,6 @@
 """What the figures share: colours, error bars, and labels that keep users' names as text."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from ..analysis.intervals import Estimate
 from ..analysis.sizes import AtSize, series_of
@@ -25,6 +26,7 @@ _MARKERS = "osD^vP<>X"
 _DASHES = ("-", (0, (5, 1.5)), (0, (1, 1)), (0, (5, 1.5, 1, 1.5)), (0, (2.5, 2.5)), (0, (9, 2)))
 _BARS: dict[str, Any] = {"linestyle": "none", "marker": "o", "markersize": 4, "elinewidth": 1, "linewidth": 1}
 _MOST_LABELS = 9
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 Entry = tuple[Artist, str]
 
@@ -78,10 +80,15 @@ def log_scale(ax: Axes, which: str) -> None:
     axis = getattr(ax, f"{which}axis")
     getattr(ax, f"set_{which}scale")("log")
     low, high = axis.get_view_interval()
+    axis.set_minor_locator(NullLocator())
     if high / low < 500:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low > 6 else (1, 1.5, 2, 3, 4, 5, 7)))
         axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
-        axis.set_minor_formatter(NullFormatter())
+    else:
+        # Mathtext, the default, takes most of the time that a figure needs.
+        axis.set_major_formatter(
+            lambda value, _: "10" + str(round(math.log10(value))).translate(_SUPERSCRIPTS)
+        )
 
 
 def label(ax: Axes, x: str, y: str, entries: Sequence[Entry], title: str = "") -> None:

@@ -1,5 +1,6 @@
 """Tables with rows for each point: rates, tails and broadcasts."""
 
+import math
 from collections.abc import Iterator
 
 from ..analysis.claims import count, place
@@ -37,18 +38,16 @@ def rate_table(analysis: Analysis) -> Table:
 
 def concentration_tables(analysis: Analysis) -> Iterator[Table]:
     points = analysis.concentration
+    tails = [(point, sign, tail) for point in points for sign, tail in _sides(point) if tail.steps]
     yield Table(
         "Tails",
         "The furthest value of Y on each side that ten trials reached, a from the mean, beside Azuma's "
         "exp(−a²/2n) and McDiarmid's exp(−2a²/n). A count of zero gives only an upper limit.",
         ("p", "event", "a", "probability", "Azuma", "McDiarmid"),
-        [
-            (str(point.size), (point.p, *_step_cells(_well_seen(tail), sign)))
-            for point in points
-            for sign, tail in _sides(point)
-            if tail.steps
-        ],
-        terminal_rows=60,
+        [(str(point.size), (point.p, *_step_cells(_well_seen(tail), sign))) for point, sign, tail in tails],
+        terminal_rows=70,
+        # Each point's more telling side comes first: the paper's, unless Y is too near 0 to have one.
+        interest=[((sign == "≤") == (x.mean.value > 5)) - _well_seen(tail).azuma for x, sign, tail in tails],
         notes=_contradictions(points),
     )
     yield Table(
@@ -73,7 +72,8 @@ def concentration_tables(analysis: Analysis) -> Iterator[Table]:
             for sign, tail in _sides(point)
             if point.variance
         ],
-        terminal_rows=12,
+        terminal_rows=16,
+        interest=[math.log(x.trials) + min(x.mean.value, 9) for x in points if x.variance for _ in _sides(x)],
     )
     yield Table(
         "How Azuma's looseness scales",
@@ -110,7 +110,7 @@ def concentration_tables(analysis: Analysis) -> Iterator[Table]:
     deepest = sorted((point for point in points if point.variance), key=lambda point: -point.trials)
     yield Table(
         "Whole tails",
-        f"Up to {_POINTS_WITH_WHOLE_TAILS} points, those with the most trials; --json has all. The fit is the "
+        f"Up to {_POINTS_WITH_WHOLE_TAILS} points with the most trials; --json has all. The fit is the "
         "normal tail with variance σ². By function is McDiarmid's exp(−2a²/K).",
         ("event", "a", "probability", "Azuma", "McDiarmid", "by function", "fit"),
         [

@@ -1,7 +1,7 @@
 """Tables as data, so that the terminal and the page show the same numbers."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from ..analysis.intervals import Estimate
 from ..analysis.sizes import AtSize
@@ -28,7 +28,9 @@ class Table:
     """Each with the heading that it stands under."""
     terminal_rows: int = 0
     """How many rows the terminal shows unless asked for all."""
-    notes: Sequence[str] = field(default=())
+    notes: Sequence[str] = ()
+    interest: Sequence[float] = ()
+    """For each row, its claim to stay when the table is thinned. Without it, rows are thinned evenly."""
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,9 @@ def _notes(notes: Sequence[str], width: int, everything: bool) -> Iterator[Line]
 def _table(table: Table, width: int, everything: bool) -> Iterator[Line]:
     rows = table.rows
     if not everything and len(rows) > table.terminal_rows:
-        rows = [rows[i] for i in np.linspace(0, len(rows) - 1, table.terminal_rows).round().astype(int)]
+        evenly = np.linspace(0, len(rows) - 1, table.terminal_rows).round().astype(int)
+        best = np.sort(np.argsort(np.negative(table.interest), kind="stable")[: table.terminal_rows])
+        rows = [rows[i] for i in (best if table.interest else evenly)]
     header, *body = _aligned([table.columns, *(row for _, row in rows)], width)
     yield "", None
     yield table.title, "bold"

@@ -1,7 +1,7 @@
 """Figures of the no-shuffle threshold. Each returns whether it had anything to draw."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,7 +13,7 @@ from ..analysis.scaling import measured_series
 from ..analysis.sizes import Size, series_of
 from ..analysis.summary import Analysis
 from ..analysis.thresholds import Threshold
-from .drawing import PAPER, THEORY, Entry, SizeStyles, error_bars, label, log_scale, series_style
+from .drawing import PAPER, RED, THEORY, Entry, SizeStyles, error_bars, label, log_scale, series_style
 
 _COLLAPSE_RANGE = (-3, 7)
 
@@ -42,7 +42,12 @@ def collapse(analysis: Analysis, ax: Axes) -> bool:
         return False
     entries = _draw_curves(ax, near or [threshold for threshold, _ in measured], shifted)
     x = np.linspace(*_COLLAPSE_RANGE, 200)
-    entries.append((ax.plot(x, theory.success_limit(x, 1, 2), zorder=3, **THEORY)[0], "Gumbel limit"))
+    entries.append(
+        (
+            ax.plot(x, theory.success_limit(x, 1, 2), "--", color=RED, linewidth=1.3, zorder=3)[0],
+            "Gumbel limit",
+        )
+    )
     if near:
         ax.set_xlim(_COLLAPSE_RANGE)
     at_n = r" (less $\ln 2$ where $n = K$)" if any(t.n == t.K for t, _ in measured) else ""
@@ -52,16 +57,21 @@ def collapse(analysis: Analysis, ax: Axes) -> bool:
 
 def distance(analysis: Analysis, ax: Axes) -> bool:
     measured = series_of(t for t in analysis.thresholds if t.distance and t.size.has_limit)
-    entries = []
-    for index, (name, series) in enumerate(item for item in measured.items() if len(item[1]) > 1):
-        gaps = [threshold.distance for threshold in series if threshold.distance]
-        entries.append(
-            (error_bars(ax, [t.K for t in series], gaps, linestyle="-", **series_style(index)), name)
-        )
+    drawn = {name: series for name, series in measured.items() if len(series) > 1}
+    entries: list[Entry] = []
+    for index, (name, series) in enumerate(drawn.items()):
+        style = series_style(index)
+        for K, threshold in zip(_dodged((t.K for t in series), index, len(drawn)), series, strict=True):
+            if threshold.distance and threshold.distance.low > 0:
+                error_bars(ax, [K], [threshold.distance], **style)
+            elif threshold.distance:
+                ax.plot(K, threshold.distance.high, "v", color=style["color"], fillstyle="none")
+        entries.append((Line2D([], [], linestyle="none", markersize=4, **style), name))
     if entries:
+        limit = Line2D([], [], linestyle="none", marker="v", color="0.3", fillstyle="none")
         log_scale(ax, "x")
-        ax.set_ylim(bottom=0)
-        label(ax, "$K$", "largest gap to the Gumbel limit", entries)
+        log_scale(ax, "y")
+        label(ax, "$K$", "largest gap to the Gumbel limit", [*entries, (limit, "within noise: upper limit")])
     return bool(entries)
 
 
@@ -76,7 +86,7 @@ def threshold(analysis: Analysis, ax: Axes) -> bool:
         entries.append(
             (error_bars(ax, K, [t.median for t in series if t.median], fillstyle="none", **style), name)
         )
-    entries.append((Line2D([], [], **PAPER), "the paper's (ln K / n)^(1/d)"))
+    entries.append((Line2D([], [], **PAPER), "the paper's threshold"))
     log_scale(ax, "x")
     log_scale(ax, "y")
     label(ax, "$K$", "median $p$ for no shuffle", entries)
@@ -91,18 +101,24 @@ def scaling(analysis: Analysis, ax: Axes) -> bool:
     for index, (name, series) in enumerate(drawn.items()):
         style, K = series_style(index), np.array([t.K for t in series])
         excess = [_excess(t) for t in series]
-        entries.append((error_bars(ax, K.tolist(), excess, **style), name))
+        entries.append((error_bars(ax, _dodged(K, index, len(drawn)), excess, **style), name))
         fitted = (fits[name].slope.value - 1) * np.log(K) + fits[name].intercept.value
         ax.plot(K, fitted, color=style["color"], linewidth=0.8, alpha=0.6)
     if not drawn:
         return False
     for doubled in {s[-1].n == s[-1].K for s in drawn.values() if s[-1].size.has_limit}:
         limit = ax.axhline(math.log((1 + doubled) / math.log(2)), **THEORY)
-        entries.append((limit, "limit for n = K (upper)" if doubled else "limit"))
+        limit.set_linestyle("-." if doubled else "--")
+        entries.append((limit, "limit for n = K" if doubled else "limit"))
     entries.append((Line2D([], [], color="0.4", linewidth=0.8), "fit of a ln K + b"))
     log_scale(ax, "x")
     label(ax, "$K$", rf"${_covering([s[0] for s in drawn.values()])} - \ln K$ at the median", entries)
     return True
+
+
+def _dodged(K: Iterable[int], index: int, series: int) -> list[float]:
+    """Moved a few percent apart, so that the error bars of one K do not hide each other."""
+    return [size * 1.05 ** (index - (series - 1) / 2) for size in K]
 
 
 def _excess(threshold: Threshold) -> Estimate:
@@ -116,12 +132,20 @@ def _covering(thresholds: Sequence[Threshold]) -> str:
 
 def _draw_curves(ax: Axes, curves: Sequence[Threshold], x_of: Callable[[Size, float], float]) -> list[Entry]:
     styles = SizeStyles(curves)
-    for threshold in curves:
+    # The noisiest curves go behind the others.
+    for threshold in sorted(curves, key=lambda threshold: threshold.trials):
         x = [x_of(threshold.size, point.p) for point in threshold.curve]
         y = [point.probability for point in threshold.curve]
         line = styles.line(threshold)
         if threshold.method == "critical":
-            ax.fill_between(x, [e.low for e in y], [e.high for e in y], color=line["color"], alpha=0.15, lw=0)
+            ax.fill_between(
+                x,
+                [e.low for e in y],
+                [e.high for e in y],
+                color=line["color"],
+                alpha=0.25 / len(curves) ** 0.5,
+                lw=0,
+            )
             ax.plot(x, [estimate.value for estimate in y], **line)
         else:
             error_bars(ax, x, y, **line | styles.marks(threshold) | {"linewidth": 0.7, "markersize": 3})

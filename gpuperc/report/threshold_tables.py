@@ -33,7 +33,7 @@ def threshold_tables(analysis: Analysis) -> Iterator[Table]:
             for t in thresholds
             if any(quantile.p for quantile in t.quantiles if quantile.level != 0.5)
         ),
-        terminal_rows=12,
+        terminal_rows=16,
     )
     yield Table(
         "Other thresholds",
@@ -89,7 +89,7 @@ def scaling_tables(analysis: Analysis) -> Iterator[Table]:
         "The largest gap between P(no shuffle) and exp(−exp(ln K − np^d)), which is squared where n = K.",
         ("K", "distance"),
         gathered((series_heading(t), (t.K, t.distance)) for t in analysis.thresholds if t.distance),
-        terminal_rows=12,
+        terminal_rows=30,
     )
 
 
