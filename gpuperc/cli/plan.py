@@ -11,8 +11,8 @@ from ..terminal import say
 from .workload_options import Columns, Header, Inputs, Layout
 
 if TYPE_CHECKING:
-    from ..planning import Plan
-    from ..planning_search import Needed
+    from ..planning.question import Plan
+    from ..planning.search import Needed
 
 
 def plan(

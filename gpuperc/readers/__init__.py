@@ -1,4 +1,4 @@
-"""Workloads from users' files. A file is read rightly or refused with its line and the flag that settles it."""
+"""Workloads from users' files. A file is read rightly, or refused with the flag that settles it."""
 
 from .sources import open_workload
 from .workload_file import read_workload

@@ -1,40 +1,43 @@
-"""Signs that a table is not the edge list that it would be read as. Each stops the reading."""
+"""Signs that the first two columns of a table are not its edges. Each stops the reading."""
 
 import itertools
 import re
+from typing import NoReturn
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .headers import named_ends
+from .headers import name_key
 from .ids import Kind
-from .rows import Rows, excerpt
+from .rows import Rows
 
-_NOT_IDS = {"NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "None", "#N/A", "\\N", "Total", "TOTAL"}
-_SUSPECT_NAMES = {
-    r"[-<>=:~?]+": "is punctuation: name the columns of the ids, as in --columns 1,3",
-    r"[\[(]?[0-9]+([,; ]+[0-9.]+)+\]?|\[[0-9]*\]|[0-9]+:": (
-        "is more than a number: for a vertex and its neighbours pass --layout adjacency"
-    ),
-    r"""[\[("][^\])"]*|[^\[("]*[\])]""": "has half a pair of brackets or quotes: remove them",
-    r"(?s:.*(\n|\s#\s).*)": "holds a line break or a remark: check its quotes, and give remarks their own lines",
-}
-_SUSPECT = re.compile("|".join(_SUSPECT_NAMES))
-_AS_IT_IS = "or pass --layout edges if it is an id"
+_MEASURE = re.compile(r"(edge)?(weight|time|timestamp|date|year|count|value|score|distance|type)")
+_ROW_NUMBER = re.compile(r"(edge|row|link)?(id|index|idx|no|number|key)?|unnamed0")
 
 
-def check_shape(rows: Rows, header_width: int) -> None:
-    """Refuses rows in which the first two fields may not be the whole edge."""
+def check_shape(rows: Rows, names: list[str]) -> None:
+    """Refuses rows in which the first two fields may not be the edge. `names` is their header, if any."""
     if rows.widths.max() <= 2:
         return
     ids = rows.table([0, 1])
+    if len(names) > 2:
+        measures = [bool(_MEASURE.fullmatch(name_key(name))) for name in names]
+        if measures[0] or measures[1]:
+            raise rows.error(
+                0, "the header puts a weight or a time first: name the ids' columns with --columns"
+            )
+        if all(measures[2:]) and rows.widths.max() <= len(names):
+            return
+        if _ROW_NUMBER.fullmatch(name_key(names[0])) and rows.seen(ids[:, 0]).sum() == len(rows):
+            _suggest_columns(rows, "the first column seems to number the rows", 1, 2)
+    if len(rows) == rows.usual_width > 5 or (len(rows) > 2 and rows.seen(ids).sum() < 3 and _all_bits(rows)):
+        raise rows.error(0, "this may be an adjacency matrix: pass --layout matrix, or else --layout edges")
     row, column, code = rows.cells()
     row, code = row[column >= 2], code[column >= 2]
     id_kinds = np.unique(rows.kinds[ids[:, 1]])
     like_ids = np.isin(rows.kinds[code], id_kinds)
     known = rows.seen(ids)[code]
     ragged = rows.widths.min() != rows.widths.max()
-    described = rows.widths.max() <= header_width
+    described = rows.widths.max() <= len(names)
     if ragged and (like_ids & known if described else like_ids).any():
         odd = np.flatnonzero(rows.widths != rows.usual_width)[0]
         hint = "--header 1 if it is a title, " if odd == 0 else ""
@@ -47,9 +50,11 @@ def check_shape(rows: Rows, header_width: int) -> None:
             "adjacency if a row is a vertex and its neighbours, --inputs all if it is one function, "
             f"or --inputs 2 to read two columns{spaces}",
         )
-    _check_other_columns(rows, header_width)
+    lists = rows.words[ids[0, 0]].endswith(":") or (not ragged and like_ids.all() and _lists_neighbours(rows))
+    if not lists:
+        _check_other_columns(rows, has_header=bool(names))
     more_names = known & (rows.kinds[code] == Kind.NAME)
-    if more_names.any() or (not ragged and like_ids.all() and _lists_neighbours(rows)):
+    if lists or more_names.any():
         raise rows.error(
             row[more_names.argmax()],
             f"ids go on after the second column: pass --inputs {rows.usual_width} if a row is one function, "
@@ -57,27 +62,31 @@ def check_shape(rows: Rows, header_width: int) -> None:
         )
 
 
-def _check_other_columns(rows: Rows, header_width: int) -> None:
+def _all_bits(rows: Rows) -> bool:
+    return {rows.words[code] for code in np.unique(rows.table([0, 1, 2]))} <= {"0", "1"}
+
+
+def _suggest_columns(rows: Rows, cause: str, first: int, second: int) -> NoReturn:
+    raise rows.error(
+        0,
+        f"{cause}: pass --columns {rows.column_number(first)},{rows.column_number(second)} if those hold "
+        "the ids, or --inputs 2 if the first two do",
+    )
+
+
+def _check_other_columns(rows: Rows, has_header: bool) -> None:
     """Refuses a table whose edges seem to be in other columns than the first two."""
-    table = rows.table(range(min(rows.usual_width, 6)))
-    if table.shape[1] < 3:
+    if rows.usual_width < 3:
         return
+    table = rows.table(range(min(rows.usual_width, 6)))
     kinds = [set(np.unique(rows.kinds[column]).tolist()) for column in table.T]
     seen = [rows.seen(column) for column in table.T]
-
-    def refuse(cause: str, first: int, second: int) -> None:
-        raise rows.error(
-            0,
-            f"{cause}: pass --columns {first + 1},{second + 1} if those hold the ids, "
-            "or --inputs 2 if the first two do",
-        )
-
     if kinds[1] == kinds[2] and len(rows) > 1 and kinds[0] == {Kind.INTEGER} and seen[0].sum() == len(rows):
         numbers = np.array([rows.words[code] for code in table[:, 0]], float)
         # A path or a cycle with weights counts up in the same way.
         walks = (table[1:, 0] == table[:-1, 1]).all()
         if (np.diff(numbers) == 1).all() and (len(rows) > 2 or kinds[1] != kinds[0]) and not walks:
-            refuse("the first column counts the rows", 1, 2)
+            _suggest_columns(rows, "the first column counts the rows", 1, 2)
     if (seen[0] & seen[1]).any():
         return
     for first, second in itertools.combinations(range(table.shape[1]), 2):
@@ -90,9 +99,14 @@ def _check_other_columns(rows: Rows, header_width: int) -> None:
                 and kinds[first] == kinds[second] == {Kind.INTEGER}
             )
         ):
-            refuse(f"columns {first + 1} and {second + 1} share ids, and the first two do not", first, second)
-    if not header_width and kinds[1] == kinds[2] == {Kind.NAME} and seen[2].sum() > max(1, len(rows) / 2):
-        refuse("the third column holds names too (a name with spaces needs quotes)", 1, 2)
+            _suggest_columns(rows, "the first two columns share no id, and two others do", first, second)
+    many = 1 if rows.separator == " " else max(1, len(rows) / 2)
+    if not has_header and Kind.NAME in kinds[0] and kinds[2] == {Kind.NAME} and seen[2].sum() > many:
+        raise rows.error(
+            0,
+            "the third column holds names too: put quotes around names with spaces, or pass --inputs 2 "
+            "to read two columns, or --inputs all if a row is one function",
+        )
 
 
 def _lists_neighbours(rows: Rows) -> bool:
@@ -102,42 +116,3 @@ def _lists_neighbours(rows: Rows) -> bool:
         return False
     table = rows.table(range(rows.usual_width))
     return bool(heads[table].all() and (np.diff(np.sort(table), axis=1) != 0).all())
-
-
-def check_ids(rows: Rows, table: NDArray[np.int32], row_of: NDArray[np.int64]) -> None:
-    """Refuses fields that are unlikely to be ids. Row k of `table` came from row `row_of[k]`."""
-    ids = np.flatnonzero(rows.seen(table))
-    kinds = rows.kinds[ids]
-
-    def refuse(code: int, cause: str) -> None:
-        row = row_of[(table == code).any(axis=1).argmax()]
-        raise rows.error(row, f"{excerpt(rows.words[code])} {cause}, {_AS_IT_IS}")
-
-    for code in ids[np.isin(kinds, (Kind.FRACTION, Kind.ATTRIBUTES))][:1]:
-        refuse(code, "is a weight, a list or a rounded number: write ids in full, name their --columns")
-    names = {rows.words[code]: code for code in ids[kinds == Kind.NAME].tolist()}
-    for name, code in names.items():
-        if name in _NOT_IDS:
-            refuse(code, "marks a missing value or a total: remove the row")
-        if name[0] in "#%" and rows.comments:
-            refuse(code, f"starts as the comment on line {rows.comments[0]:,} does: put such ids in quotes")
-        if not name.isalnum() and _SUSPECT.fullmatch(name):
-            refuse(code, next(why for pattern, why in _SUSPECT_NAMES.items() if re.fullmatch(pattern, name)))
-    if not names:
-        return
-    lists = [code for name, code in names.items() if not name.isalnum() and _lists_names(name, names)]
-    if 5 * len(lists) >= len(names):
-        refuse(lists[0], "is a list of other ids: pass --layout adjacency")
-    for column in table.T:
-        is_name = rows.kinds[column] == Kind.NAME
-        strangers = np.unique(column[is_name])
-        if 0 < 2 * is_name.sum() < len(column) and len(strangers) <= 2 + len(ids) // 100:
-            refuse(column[is_name][0], "stands among numbers: remove the row, skip it with --header")
-    for k in np.flatnonzero((np.bincount(table.ravel())[table] == 1).all(axis=1))[:1000]:
-        if k and named_ends([rows.words[code] for code in table[k]]) and len(rows.words[table[k, 0]]) > 1:
-            refuse(table[k, 0], "reads as a header: remove the row, skip it with --header")
-
-
-def _lists_names(name: str, names: dict[str, int]) -> bool:
-    parts = [part for part in re.split(r"""[\s,;:'"\[\]]+""", name) if part]
-    return parts != [name] and bool(parts) and all(part in names for part in parts)

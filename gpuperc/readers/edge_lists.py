@@ -7,12 +7,13 @@ import numpy as np
 
 from ..errors import GpupercError
 from ..limits import MAX_INPUTS
-from .doubts import check_ids, check_shape
-from .headers import named_ends, names_a_measure, rows_above_data
+from .doubts import check_shape
+from .headers import named_ends, rows_above_data
 from .ids import Kind, kind_of
 from .listing import Listing, counted
+from .odd_ids import check_comments, check_ids
 from .options import Options
-from .rows import EMPTY, Rows
+from .rows import EMPTY, Rows, quote
 from .separators import SEPARATORS
 
 
@@ -27,13 +28,17 @@ def read_edge_list(rows: Rows, options: Options) -> Listing:
         row = (table == EMPTY).any(axis=1).argmax()
         raise rows.error(
             row,
-            f"column {columns[(table[row] == EMPTY).argmax()] + 1} has no id: mend or remove the row, or pass "
-            "--layout adjacency if a row is a vertex and its neighbours, or --inputs all if it is one function",
+            f"column {rows.column_number(columns[table[row].argmin()])} has no id: mend or remove the row, "
+            "or pass --layout adjacency if a row is a vertex and its neighbours, or --inputs all if it is "
+            "one function",
         )
     if options.layout is None:
-        check_ids(rows, table, np.arange(len(rows)))
+        check_ids(rows, table)
+        check_comments(rows, table)
     if rows.widths.max() > len(columns):
-        notes.append(f"used only column{'s' * (len(columns) > 1)} {', '.join(str(c + 1) for c in columns)}")
+        numbers = ", ".join(str(rows.column_number(column)) for column in columns)
+        notes.append(f"used only column{'s' * (len(columns) > 1)} {numbers}")
+    notes += _unmet_count(rows)
     form = f"{counted(len(rows), 'row')} separated by {SEPARATORS[rows.separator]}"
     return Listing(form, table, rows.words, tuple(notes))
 
@@ -82,10 +87,13 @@ def _split_header(rows: Rows, options: Options) -> tuple[Rows, list[str], list[s
     if above >= len(rows):
         raise GpupercError(f"{rows.path} has no rows below its header")
     body, notes = rows.select(slice(above, None)), []
-    names = rows[above - 1] if above and Kind.NAME in rows.kinds[rows.row_codes(above - 1)] else []
+    names = rows[above - 1] if above else []
     if above:
-        notes.append(f"skipped {f'{above} rows, down to ' * (above > 1)}{rows.quote(above - 1)}")
-        names = rows[above - 1] if rows[above - 1][0] == "" else names
+        notes.append(
+            f"skipped {f'{above} rows, down to ' * (above > 1)}{quote(rows.text, rows.lines[above - 1])}"
+        )
+    if names and names[0] and Kind.NAME not in map(kind_of, names):
+        names = []  # a line of sizes
     if len(names) > 1:
         again = (body.table(range(len(names))) == rows.row_codes(above - 1)).all(axis=1)
         if again.any() and not again.all():
@@ -94,6 +102,15 @@ def _split_header(rows: Rows, options: Options) -> tuple[Rows, list[str], list[s
     if rows.comments:
         notes.append(f"skipped {counted(len(rows.comments), 'comment line')}")
     return body, names, notes
+
+
+def _unmet_count(rows: Rows) -> list[str]:
+    """SNAP's comments count the edges, which shows a download that broke off."""
+    for line in rows.comments[:10]:
+        stated = re.search(r"Nodes: [0-9]+ Edges: ([0-9]{1,18})", rows.text[line - 1])
+        if stated and len(rows) < int(stated[1]):
+            return [f"line {line} promises {int(stated[1]):,} edges, so the file may be cut short"]
+    return []
 
 
 def _id_columns(rows: Rows, names: list[str], options: Options) -> list[int]:
@@ -108,11 +125,7 @@ def _id_columns(rows: Rows, names: list[str], options: Options) -> list[int]:
     if options.inputs == 2 and (ends := named_ends(names)):
         return ends
     if not options.shape_given:
-        if len(names) > 2 and any(map(names_a_measure, names[first : first + 2])):
-            raise rows.error(
-                0, "the header puts a weight or a time among the ids: name theirs with --columns"
-            )
-        check_shape(rows.without_columns(first), len(names) - first)
+        check_shape(rows.without_columns([0] * first), names[first:])
     return list(range(first, first + options.inputs))
 
 

@@ -1,6 +1,7 @@
 """Which of a file's first rows are titles, column names or sizes, and what the names say."""
 
 import re
+from typing import NoReturn
 
 import numpy as np
 
@@ -18,7 +19,6 @@ _COLUMN_NAME = re.compile(
     rf"({_THING}|friend|neighbou?r|character|actor|member|col|column|var|v|x|n)+s?([0-9]|[a-h]|one|two)?"
     r"|[ijy]|head|tail|parent|child|left|right|first|second|ego|alter|sink"
 )
-_MEASURE = re.compile(r"(edge)?(weight|time|timestamp|date|year|count|value|score|distance|type)")
 
 
 def rows_above_data(rows: Rows, options: Options) -> int:
@@ -41,7 +41,7 @@ def rows_above_data(rows: Rows, options: Options) -> int:
             break
     named = above > 0 and rows.widths[above - 1] >= needed
     if above == len(rows):
-        return 0 if not named else above
+        return above if named else 0
     if not named and first_data != above:
         # Above numbers, every row before the first row of numbers is in doubt.
         count = first_data if first_data and set(columns) <= numeric else above + 1
@@ -54,16 +54,13 @@ def rows_above_data(rows: Rows, options: Options) -> int:
 
 def named_ends(names: list[str]) -> list[int] | None:
     """The columns of an edge's two ends, where a header names them beyond doubt."""
-    keys = [_key(name) for name in names]
+    keys = [name_key(name) for name in names]
     sources, targets = ([i for i, key in enumerate(keys) if end.fullmatch(key)] for end in (_SOURCE, _TARGET))
     return sources + targets if len(sources) == len(targets) == 1 else None
 
 
-def names_a_measure(name: str) -> bool:
-    return bool(_MEASURE.fullmatch(_key(name)))
-
-
-def _key(name: str) -> str:
+def name_key(name: str) -> str:
+    """A column's name without its case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", name[:40].lower())
 
 
@@ -80,7 +77,7 @@ def _ids(rows: Rows, row: int, columns: list[int]) -> list[int]:
 
 
 def _sounds_like_names(rows: Rows, row: int, columns: list[int]) -> bool:
-    keys = [_key(rows.words[code]) for code in _ids(rows, row, columns)]
+    keys = [name_key(rows.words[code]) for code in _ids(rows, row, columns)]
     return bool(named_ends(rows[row])) or all(map(_COLUMN_NAME.fullmatch, keys))
 
 
@@ -90,7 +87,7 @@ def _looks_like_later_ids(rows: Rows, row: int, columns: list[int]) -> bool:
     def pattern(word: str) -> str:
         return "letter" if len(word) == 1 and word.isalpha() else re.sub("[0-9]+", "0", word)
 
-    below = rows.select(slice(row + 1, row + 100)).table(columns)
+    below = rows.select(slice(row + 1, row + 100) if row + 1 < len(rows) else slice(row)).table(columns)
     patterns = {pattern(rows.words[code]) for code in below.ravel() if code != EMPTY}
     return len(patterns) <= 2 and all(
         pattern(rows.words[code]) in patterns for code in _ids(rows, row, columns)
@@ -103,7 +100,8 @@ def _recurs(rows: Rows, row: int, columns: list[int], uses: np.ndarray) -> bool:
     if all(uses[code] == ids.count(code) for code in ids):
         return False
     table = rows.table(columns)
-    copies = int((table == table[row]).all(axis=1).sum()) if _sounds_like_names(rows, row, columns) else 1
+    may_be_header = _sounds_like_names(rows, row, columns) or Kind.NAME not in rows.kinds[table[-1]]
+    copies = int((table == table[row]).all(axis=1).sum()) if may_be_header else 1
     return any(uses[code] > copies * ids.count(code) for code in ids)
 
 
@@ -125,7 +123,7 @@ def _is_data(rows: Rows, row: int, columns: list[int], numeric: set[int], uses: 
     kinds = rows.kinds[rows.row_codes(row)]
     fits = [kinds[column] != Kind.NAME for column in numeric if column < len(kinds)]
     if set(columns) <= numeric:
-        return Kind.NAME not in rows.kinds[_ids(rows, row, columns)] or _recurs(rows, row, columns, uses)
+        return all(uses[code] > 1 for code in _ids(rows, row, columns) if rows.kinds[code] == Kind.NAME)
     if (
         (fits and all(fits) and len(kinds) == rows.usual_width)
         or kinds[-1] == Kind.ATTRIBUTES
@@ -144,17 +142,36 @@ def _is_size_line(rows: Rows, above: int, options: Options) -> bool:
     ids = np.flatnonzero(rows.seen(body.table(options.columns or range(options.inputs or 8))))
     numbers = [int(rows.words[code]) for code in ids[rows.kinds[ids] == Kind.INTEGER]]
     largest = max(numbers, default=0)
-    readings = [sizes, sizes[::-1]] if len(sizes) == 2 else [sizes[1:]] if sizes[0] == sizes[1] else []
-    for vertices, edges in readings:
-        counts_vertices = vertices in (len(ids), largest, largest + 1) and vertices >= len(ids)
-        counts_edges = len(body) in (edges, 2 * edges) and vertices >= len(ids)
+    if options.layout == "adjacency":
+        # Each row is a vertex here, so the rows cannot be counted as edges.
+        if len(sizes) == 2 and sizes[0] == len(body) and rows.row_codes(0)[1] not in body.cells()[2]:
+            _refuse_size_line(rows, above)
+        return False
+    if len(sizes) == 3 and sizes[0] != sizes[1]:
+        return False
+    for vertices, edges in (sizes[-2:], sizes[:-3:-1]):
+        counts_vertices = vertices in (len(ids), largest, largest + 1)
         no_edge = edges > largest + 1 and largest < 2 * len(ids)
-        if counts_edges and (len(sizes) != body.usual_width or (counts_vertices and no_edge)):
+        if vertices < len(ids) or (vertices in numbers and vertices > 2 * len(ids)):
+            continue
+        # Vertices without edges are not listed at all, and edges may be listed both ways round.
+        counts_edges = len(body) == edges == sizes[-1] or (len(body) == 2 * edges and _is_symmetric(body))
+        stands_out = len(sizes) not in body.widths and options.inputs is not None
+        if counts_edges and (stands_out or (counts_vertices and no_edge)):
             return True
         if counts_edges or (counts_vertices and no_edge):
-            raise rows.error(
-                0,
-                f"this may give the graph's size, or be an edge: pass --header {above + 1} to skip it, "
-                f"or --header {above} to read it",
-            )
+            _refuse_size_line(rows, above)
     return False
+
+
+def _is_symmetric(rows: Rows) -> bool:
+    u, v = rows.table([0, 1]).T.astype(np.int64)
+    return np.array_equal(np.sort(u << 32 | v), np.sort(v << 32 | u))
+
+
+def _refuse_size_line(rows: Rows, above: int) -> NoReturn:
+    raise rows.error(
+        0,
+        f"this may give the graph's size, or be an edge: pass --header {above + 1} to skip it, "
+        f"or --header {above} to read it",
+    )

@@ -1,5 +1,6 @@
 """From the functions that a file lists to a workload, without its loops and repeats."""
 
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from ..errors import GpupercError
 from ..workload import ListedWorkload, Workload
 from .ids import Kind, kind_of
-from .rows import EMPTY
+from .rows import EMPTY, excerpt
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def workload_of(listing: Listing, name: str) -> tuple[Workload, str]:
     notes = [f"dropped {counted(loops.sum(), 'loop')} and {counted(len(candidates) - len(kept), 'repeat')}"]
     if shortened := (arities < listed)[kept].sum():
         notes.append(f"counted an id once in {counted(shortened, 'row')} that named it twice")
-    notes += listing.notes + _padded_twins(workload)
+    notes += listing.notes + _near_twins(workload)
     return workload, (
         f"{name}: read {counted(workload.K, 'function')}{inputs} on {counted(workload.m, 'message')} "
         f"(largest degree {workload.largest_degree:,}) from {listing.form}; {'; '.join(notes)}"
@@ -76,8 +77,11 @@ def _numbered(name: str, table: NDArray[np.int32], arities: NDArray[np.int64], w
     return ListedWorkload(name, number[table], [words[code] for code in order])
 
 
-def _padded_twins(workload: Workload) -> tuple[str, ...]:
-    padded = [label for label in workload.labels if label[0] in "0+" and kind_of(label) == Kind.INTEGER]
-    plain = set(workload.labels) if padded else set()
-    twin = next((label for label in padded if label != str(int(label)) in plain), None)
-    return (f"kept ids such as {twin} and {int(twin)} apart",) if twin else ()
+def _near_twins(workload: Workload) -> tuple[str, ...]:
+    """A note on ids that are different, but may be one id spelled in two ways."""
+    first_spelling: dict[str, str] = {}
+    for label in workload.labels:
+        key = unicodedata.normalize("NFKC", label).casefold().lstrip("+0").rstrip(".")
+        if first_spelling.setdefault(key, label) is not label:
+            return (f"kept apart ids as alike as {excerpt(first_spelling[key])} and {excerpt(label)}",)
+    return ()

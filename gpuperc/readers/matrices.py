@@ -31,11 +31,25 @@ def read_matrix_market(rows: Rows, banner: str) -> Listing:
     return listing if sizes[0] == sizes[1] else two_sided(listing)
 
 
-def read_metis(rows: Rows) -> Listing | None:
-    """The graph, if line i lists vertex i's neighbours, both ways round, as many as the first line says."""
+def read_metis(rows: Rows, strict: bool) -> Listing | None:
+    """The graph, if line i lists vertex i's neighbours, both ways round, as many as the first line says.
+
+    Otherwise None, except that `strict` refuses a file that is named as METIS files are.
+    """
     sizes = _integers(rows, rows.row_codes(0)[:5]).tolist()
-    if not 2 <= len(sizes) <= 4 or min(sizes) < 0 or not 1 <= len(rows) - 1 <= sizes[0] <= len(rows.text):
+    if not 2 <= len(sizes) <= 4 or min(sizes) < 0 or not 1 <= len(rows) - 1 <= sizes[0]:
         return None
+    listing = _metis_lists(rows, sizes) if sizes[0] <= len(rows.text) else None
+    if strict and not listing and rows.path.suffix in (".graph", ".metis") and np.ptp(rows.widths[1:]):
+        raise rows.error(
+            0,
+            "the lists below do not make the METIS graph that this declares: mend the file, "
+            "or pass --layout adjacency if each row starts with its own vertex",
+        )
+    return listing
+
+
+def _metis_lists(rows: Rows, sizes: list[int]) -> Listing | None:
     vertices, edges, weights, vertex_weights = sizes + [0, 0, 0, 1][len(sizes) :]
     body = rows.select(slice(1, None))
     row, column, code = body.cells()
@@ -54,7 +68,7 @@ def read_metis(rows: Rows) -> Listing | None:
         or (np.sort(u * base + v) != np.sort(v * base + u)).any()
     ):
         return None
-    table = np.stack([u, v], axis=1).astype(np.int32)
+    table = np.stack([u, v], axis=1)[u <= v].astype(np.int32)
     return Listing(f"{vertices:,} METIS adjacency lists", table, ["", *map(str, range(1, vertices + 1))])
 
 
@@ -80,7 +94,7 @@ def read_dense_matrix(rows: Rows, declared: bool) -> Listing | None:
     side = [rows.words[code] for code in body.column(0)] if width > size else None
     if not declared:
         binary = size > 2 and np.isin(values, (0, 1)).all()
-        if not ((binary and (side is None or side == top)) or (side and side == top)):
+        if not ((binary and (side is None or side == top)) or (size > 2 and side and side == top)):
             if size > 5 or (
                 size > 2 and (binary or not values.diagonal().any() or (values == values.T).all())
             ):

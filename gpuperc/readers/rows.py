@@ -3,6 +3,7 @@
 import csv
 import itertools
 import re
+import unicodedata
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
@@ -41,6 +42,8 @@ class Rows:
     widths: NDArray[np.int64]
     lines: NDArray[np.int64]
     """The number of the line on which each row starts."""
+    left_out: tuple[int, ...] = ()
+    """The file's columns, counted from 1, that these rows are without."""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -67,8 +70,21 @@ class Rows:
     def select(self, rows: slice | NDArray[np.bool_]) -> "Rows":
         return replace(self, starts=self.starts[rows], widths=self.widths[rows], lines=self.lines[rows])
 
-    def without_columns(self, count: int) -> "Rows":
-        return replace(self, starts=self.starts + count, widths=np.maximum(self.widths - count, 0))
+    def without_columns(self, columns: list[int]) -> "Rows":
+        if not columns:
+            return self
+        row, column, codes = self.cells()
+        kept = ~np.isin(column, columns)
+        widths = np.bincount(row[kept], minlength=len(self))
+        left_out = (*self.left_out, *map(self.column_number, columns))
+        starts = np.cumsum(widths) - widths
+        return replace(self, codes=codes[kept], starts=starts, widths=widths, left_out=left_out)
+
+    def column_number(self, column: int) -> int:
+        """What the user, who counts every column of the file from 1, calls a column."""
+        return [
+            number for number in range(1, column + len(self.left_out) + 2) if number not in self.left_out
+        ][column]
 
     def seen(self, codes: NDArray[np.int32]) -> NDArray[np.bool_]:
         """For each word, whether it is among `codes`. The empty field never is."""
@@ -84,11 +100,12 @@ class Rows:
         counts[self.widths[-1]] += 1
         return int(counts.argmax())
 
-    def quote(self, row: int) -> str:
-        return f"line {self.lines[row]:,} ({excerpt(self.text[self.lines[row] - 1].strip())})"
-
     def error(self, row: int | np.integer, cause: str) -> GpupercError:
-        return GpupercError(f"{self.path}, {self.quote(int(row))}: {cause}")
+        return GpupercError(f"{self.path}, {quote(self.text, self.lines[row])}: {cause}")
+
+
+def quote(text: list[str], line: int) -> str:
+    return f"line {line} ({excerpt(text[line - 1].strip())})"
 
 
 def excerpt(text: str) -> str:
@@ -125,16 +142,16 @@ def rows_of(path: Path, text: list[str]) -> Rows:
             first_line = lines_read + 1
     except csv.Error:
         raise GpupercError(
-            f"{path}, line {first_line:,} ({excerpt(text[first_line - 1])}): a field has no proper end; "
+            f"{path}, {quote(text, first_line)}: a field has no proper end; "
             "close its quote, and double any quote inside it"
         ) from None
     words, merged = _merged_spellings(list(code_of))
     kinds = np.fromiter(map(kind_of, words), np.int8, len(words))
     sizes = np.asarray(widths)
     starts = np.cumsum(sizes) - sizes
-    return Rows(
-        path, text, comments, separator, words, kinds, merged[codes], starts, sizes, np.asarray(lines)
-    )
+    cells = merged[np.asarray(codes)]
+    rows = Rows(path, text, comments, separator, words, kinds, cells, starts, sizes, np.asarray(lines))
+    return rows.select(np.maximum.reduceat(cells, starts) != EMPTY) if len(rows) else rows
 
 
 def _merged_spellings(fields: list[str]) -> tuple[list[str], NDArray[np.int32]]:
@@ -145,7 +162,7 @@ def _merged_spellings(fields: list[str]) -> tuple[list[str], NDArray[np.int32]]:
 
 
 def _word(field: str) -> str:
-    if field.isalnum():
+    if field.isascii() and field.isalnum():
         return field
-    field = field.strip().lstrip("\ufeff")
+    field = unicodedata.normalize("NFC", field.strip().lstrip("\ufeff").replace("\xa0", " "))
     return canonical(field[1:-1] if len(field) > 2 and field[0] == field[-1] == "'" else field)

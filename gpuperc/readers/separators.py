@@ -34,7 +34,9 @@ def choose_separator(lines: list[str]) -> str:
         if separator == " ":
             # Names hold spaces too, so spaces outrank another separator only by making a regular table.
             return True, 2 * numeric > len(rows), linked and len(set(map(len, rows))) == 1, False
-        return 2 * len(pairs) >= len(rows) > 0, 2 * numeric > len(rows), linked, True, len(pairs) == len(rows)
+        clean = not any(re.search(r"[\t;,|]", u + v) for u, v in pairs)
+        common, everywhere = 2 * len(pairs) >= len(rows) > 0, len(pairs) == len(rows)
+        return common, 2 * numeric > len(rows), linked, True, clean and everywhere, everywhere
 
     return max(SEPARATORS, key=merit)
 

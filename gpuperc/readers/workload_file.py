@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import GpupercError
+from ..limits import MAX_INPUTS
 from ..workload import Workload
 from .edge_lists import read_adjacency_lists, read_edge_list, two_sided
 from .listing import Listing, workload_of
 from .matrices import read_dense_matrix, read_matrix_market, read_metis
 from .options import Options
-from .rows import Rows, excerpt, rows_of
+from .rows import Rows, quote, rows_of
 from .text import read_lines
 
 _OTHER_FORMATS = {
@@ -48,7 +49,7 @@ def _refuse_other_formats(path: Path, text: list[str]) -> None:
         for name, pattern in _OTHER_FORMATS.items():
             if re.match(pattern, line[:200].strip(), re.IGNORECASE):
                 raise GpupercError(
-                    f"{path}, line {number} ({excerpt(line.strip())}): this is {name}, so save the graph "
+                    f"{path}, {quote(text, number)}: this is {name}, so save the graph "
                     "as an edge list, or pass --layout edges if it is one"
                 )
 
@@ -56,19 +57,23 @@ def _refuse_other_formats(path: Path, text: list[str]) -> None:
 def _listing(rows: Rows, options: Options) -> Listing:
     banner = next((line for line in rows.text if line.strip()), "").strip()
     may_be_any_graph = options.inputs == 2 and options.columns is None
-    if may_be_any_graph and re.match(r"%+ ?MatrixMarket", banner, re.IGNORECASE):
+    if re.match(r"%+ ?MatrixMarket", banner, re.IGNORECASE):
+        if not may_be_any_graph or options.header is not None or options.layout not in (None, "edges"):
+            raise GpupercError(
+                f"{rows.path} is Matrix Market, which says how to read it: leave out the flags"
+            )
         return read_matrix_market(rows, banner)
-    # A spreadsheet's table need not start in its first column.
-    while options.columns is None and rows.widths.min() > 1 and not rows.column(0).any():
-        rows = rows.without_columns(1)
-    if options.layout == "matrix":
-        below = rows.select(slice(min(options.header or 0, len(rows) - 1), None))
-        return read_dense_matrix(below, declared=True) or Listing("", rows.table([0])[:0], [])
-    if may_be_any_graph and options.layout != "edges" and (listing := read_metis(rows)):
-        return listing
+    if options.columns is None:
+        # A spreadsheet's table may have empty columns before it and inside it.
+        columns = range(min(rows.usual_width, 2 * MAX_INPUTS))
+        rows = rows.without_columns([column for column in columns if not rows.column(column).any()])
     if options.layout == "adjacency":
-        return read_adjacency_lists(rows, options)
-    if not options.shape_given and (listing := read_dense_matrix(rows, declared=False)):
+        return read_metis(rows, strict=False) or read_adjacency_lists(rows, options)
+    if may_be_any_graph and options.layout is None and (listing := read_metis(rows, strict=True)):
         return listing
+    if options.layout == "matrix" or not options.shape_given:
+        below = rows.select(slice(min(options.header or 0, len(rows) - 1), None))
+        if listing := read_dense_matrix(below, declared=options.layout == "matrix"):
+            return listing
     listing = read_edge_list(rows, options)
     return two_sided(listing) if may_be_any_graph and re.match(r"% bip\b", banner) else listing

@@ -4,18 +4,18 @@ import math
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from .analysis.intervals import Rate
-from .engine import MAX_THREADS, available_cores, open_backends
-from .errors import GpupercError
-from .limits import MAX_NODES, MAX_SEED
-from .planning_bounds import best_success, fixed_success, hub_success, least_n, least_p
-from .planning_search import Needed, needed_n, needed_p, usual_nodes
-from .planning_trials import MOST_TRIALS, Trials, default_trials, enough_trials
-from .point import Point, breaks_degree_bound, paper_threshold, probability
-from .readers import open_workload
-from .running.values import integer, number
-from .terminal import note
-from .workload import Workload
+from ..analysis.intervals import Rate
+from ..engine import MAX_THREADS, available_cores, open_backends
+from ..errors import GpupercError
+from ..limits import MAX_NODES, MAX_SEED
+from ..point import Point, breaks_degree_bound, paper_threshold, probability
+from ..readers import open_workload
+from ..running.values import integer, number
+from ..terminal import note
+from ..workload import Workload
+from .bounds import best_success, fixed_success, hub_success, least_n, least_p
+from .search import Needed, needed_n, needed_p, usual_nodes
+from .trials import MOST_TRIALS, Trials, default_trials, enough_trials
 
 
 @dataclass(frozen=True)
@@ -187,8 +187,8 @@ def _exact_bounds(workload: Workload, target: float, n: int | None, p: float | N
     if n is not None:
         if n < workload.K:
             raise GpupercError(
-                f"the target cannot be met: each of the K = {workload.K:,} functions needs a node of its own, "
-                f"and n is {n:,}"
+                f"the target cannot be met: each of the K = {workload.K:,} functions needs a node "
+                f"of its own, and n is {n:,}"
             )
         return least_p(best_success, workload, n, target), least_p(fixed_success, workload, n, target)
     if not p:

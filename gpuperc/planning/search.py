@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .analysis.intervals import Rate
-from .analysis.order_statistics import CriticalSample
-from .analysis.pooling import CriticalBins
-from .errors import GpupercError
-from .limits import MAX_NODES
-from .planning_trials import Trials, enough_trials
+from ..analysis.intervals import Rate
+from ..analysis.order_statistics import CriticalSample
+from ..analysis.pooling import CriticalBins
+from ..errors import GpupercError
+from ..limits import MAX_NODES
+from .trials import Trials, enough_trials
 
 # The chances with which the successive tests of one end of an interval may err. They sum to 2.5%.
 _RISKS = (0.02, 0.004, 0.001)

@@ -4,16 +4,16 @@ import math
 from collections import Counter
 from contextlib import closing
 
-from .analysis.intervals import Rate
-from .analysis.pooling import CriticalBins
-from .histogram import Histogram
-from .point import Point, paper_threshold
-from .results import PointResult
-from .running.lanes import LocalPool, open_stations
-from .running.progress import Progress
-from .running.scheduler import Scheduler
-from .running.task import Request, Task
-from .workload import Workload
+from ..analysis.intervals import Rate
+from ..analysis.pooling import CriticalBins
+from ..histogram import Histogram
+from ..point import Point, paper_threshold
+from ..results import PointResult
+from ..running.lanes import LocalPool, open_stations
+from ..running.progress import Progress
+from ..running.scheduler import Scheduler
+from ..running.task import Request, Task
+from ..workload import Workload
 
 MOST_TRIALS = 10**12
 _USUAL_TRIALS = 200_000
@@ -29,7 +29,7 @@ def enough_trials(target: float) -> int:
 
 
 def default_trials(workload: Workload, n: int, target: float) -> int:
-    """Trials for each step. The count follows from the sizes alone, so that every machine gives one answer."""
+    """Trials for each step. They follow from the sizes alone, so that every machine gives one answer."""
     seconds = _seconds_a_trial(workload, n)
     usual = min(_USUAL_TRIALS, _USUAL_SECONDS / seconds)
     wanted = min(max(usual, enough_trials(target)), _LONGEST_SECONDS / seconds)

@@ -1,0 +1,5 @@
+"""How much data on each node, or how many nodes, spares a workload the shuffle."""
+
+from .question import plan
+
+__all__ = ["plan"]
