@@ -1,26 +1,36 @@
 """What a shuffle costs under flexible assignment. Importing this loads neither numba nor SciPy."""
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..point import COST_STATISTICS, Point
-from .sizes import check_size, memory
+from .sizes import batch_size, check_size, memory
 
-__all__ = ["check_size", "memory", "solve_trial"]
+__all__ = ["check_size", "memory", "solve_trials"]
 
 
-def solve_trial(point: Point, trial: int) -> dict[str, int]:
-    """The statistics of `point.solver_costs` in one trial, each -1 where it is undefined."""
-    from ..replay import placement_bits
-    from .shuffle import Shuffle
-
+def solve_trials(point: Point, start: int, stop: int) -> dict[str, NDArray[np.int64]]:
+    """The statistics of `point.solver_costs` in each trial, -1 where they are undefined."""
     check_size(point)
-    shuffle = Shuffle(point.workload, placement_bits(point, trial), point.n)
-    if not shuffle.possible:
-        return {name: -1 for cost in point.solver_costs for name in COST_STATISTICS[cost]}
-    values = {}
-    if "intermediate" in point.costs:
-        values["intermediate"] = shuffle.intermediate
+    names = [name for cost in point.solver_costs for name in COST_STATISTICS[cost]]
+    step = batch_size(point)
+    batches = [_solve_batch(point, first, min(first + step, stop)) for first in range(start, stop, step)]
+    return {
+        name: np.concatenate([np.zeros(0, np.int64), *(batch[name] for batch in batches)]) for name in names
+    }
+
+
+def _solve_batch(point: Point, start: int, stop: int) -> dict[str, NDArray[np.int64]]:
+    from ..replaying import placement_bits
+    from .shuffle import Shuffles
+
+    placements = np.stack([placement_bits(point, trial) for trial in range(start, stop)])
+    shuffles = Shuffles(point.workload, point.n, placements)
+    values = {"intermediate": shuffles.cheapest.cost}
     if "raw" in point.costs:
-        lower, upper = shuffle.raw().lower, shuffle.raw().upper
-        values |= {"raw": upper if lower == upper else -1, "raw_lower": lower, "raw_upper": upper}
+        bounds = shuffles.raw()
+        lower, upper = bounds.lower, bounds.upper
+        values |= {"raw": np.where(lower == upper, upper, -1), "raw_lower": lower, "raw_upper": upper}
     if "coded" in point.costs:
-        values["coded"] = shuffle.coded().length
+        values["coded"] = shuffles.coded().length
     return values

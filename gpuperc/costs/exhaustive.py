@@ -6,9 +6,9 @@ A combination of messages is a bit mask. What nodes can decode depends only on t
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from ..cpu.jit import entry, routine
-from .matching import evict, forget, match_waiting, restart
-from .state import Flags, State, Words, unpacked
+from ..cpu.jit import entry, inlined, routine
+from .matching import evict, forget, keep_assignment, load, match_waiting, restart
+from .state import Counts, Flags, Indices, Placements, State, Words
 
 # GF(2)^8 has 417,199 subspaces, and GF(2)^9 twenty times as many.
 MAX_MESSAGES = 8
@@ -19,30 +19,66 @@ def is_tiny(m: int, n: int) -> bool:
     return m <= MAX_MESSAGES and n <= MAX_NODES
 
 
-def shorter_code(s: State, length: int) -> list[list[int]] | None:
-    """The messages in each broadcast of a shortest scheme, if that is shorter than `length`.
+def shorten_exactly(s: State, placements: Placements, length: Counts, nodes: Indices) -> Words:
+    """Lower each trial's `length` to the least, and where that gains, set its `nodes`.
 
-    Its assignment is left in `s.node_of`. At least one broadcast must be needed.
+    Gives those trials' broadcasts, and zeros for the others.
     """
-    m, n = len(s.known), len(s.parent)
-    holdings = (1 << np.arange(m)) @ unpacked(s.held[:-1], n)
-    sendable = (np.arange(1 << m)[:, None] & ~holdings == 0).any(axis=1)
-    for rank in range(1, length):
-        basis = np.zeros(rank, np.int64)
-        if _search(s, np.zeros(m, np.bool_), holdings, sendable, basis, np.zeros(1 << rank, np.int64)):
-            return [[j for j in range(m) if mask >> j & 1] for mask in basis.tolist()]
-    return None
+    trials, m, _ = placements.shape
+    bases = np.zeros((trials, m), np.int64)
+    scratch = np.empty(len(s.parent), np.int64), np.empty(1 << m, np.bool_), np.zeros(1 << m, np.int64)
+    _search(s, placements, length, nodes, bases, np.zeros(m, np.bool_), *scratch)
+    return bases
 
 
 @entry
-def _search(s: State, nothing: Flags, holdings: Words, sendable: Flags, basis: Words, span: Words) -> bool:
+def _search(
+    s: State,
+    placements: Placements,
+    length: Counts,
+    nodes: Indices,
+    bases: Words,
+    nothing: Flags,
+    holdings: Words,
+    sendable: Flags,
+    span: Words,
+) -> None:
+    for trial in range(len(placements)):
+        if length[trial] < 2:
+            continue
+        load(s, placements, trial)
+        restart(s, nothing)
+        _list_sendable(s, holdings, sendable)
+        for rank in range(1, length[trial]):
+            if _find_basis(s, holdings, sendable, bases[trial], rank, span):
+                length[trial] = rank
+                keep_assignment(s, nodes, trial)
+                break
+
+
+@routine
+def _list_sendable(s: State, holdings: Words, sendable: Flags) -> None:
+    for vector in range(len(sendable)):
+        sendable[vector] = False
+    for node in range(len(holdings)):
+        holdings[node] = 0
+        for message in range(len(s.known)):
+            holdings[node] |= (s.held[message, 0] >> node & 1) << message
+        vector = holdings[node]
+        while vector:
+            sendable[vector] = True
+            vector = (vector - 1) & holdings[node]
+
+
+@routine
+def _find_basis(s: State, holdings: Words, sendable: Flags, basis: Words, rank: int, span: Words) -> bool:
     """Backtrack over increasing bases, each vector the least sendable one of its coset: one for each span."""
-    restart(s, nothing)
     depth = 0
     while depth >= 0:
         basis[depth] += 1
         vector, known = basis[depth], 1 << depth
         if vector == len(sendable):
+            basis[depth] = 0
             depth -= 1
             continue
         is_least, index = sendable[vector], 0
@@ -52,22 +88,22 @@ def _search(s: State, nothing: Flags, holdings: Words, sendable: Flags, basis: W
             index += 1
         if not is_least:
             continue
-        if depth + 1 < len(basis):
+        if depth + 1 < rank:
             depth += 1
             basis[depth] = vector
-        elif _suffices(s, holdings, span):
+        elif _suffices(s, holdings, span, 2 * known):
             return True
     return False
 
 
-@routine
-def _suffices(s: State, holdings: Words, span: Words) -> bool:
+@inlined
+def _suffices(s: State, holdings: Words, span: Words, size: int) -> bool:
     """A node decodes a message from a vector of the span in which it lacks only that one."""
     for message in range(len(s.known)):
         s.known[message, 0] = s.held[message, 0]
     for node in range(len(holdings)):
-        for vector in span:
-            lacks = vector & ~holdings[node]
+        for index in range(size):
+            lacks = span[index] & ~holdings[node]
             if lacks and not lacks & (lacks - 1):
                 s.known[trailing_zeros(lacks), 0] |= 1 << node
     for message in range(len(s.known)):

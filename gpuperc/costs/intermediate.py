@@ -5,53 +5,70 @@ are within its allowance. Round 0 is a maximum matching, which gives Y. After ea
 functions' allowances and their nodes' prices rise by one, so there are at most d + 1 rounds.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ..cpu.jit import entry, routine
-from .matching import extend_search, forget, has, restart
-from .state import REACHED, Flags, Indices, State, Words
+from .matching import extend_search, forget, has, keep_assignment, load, restart
+from .state import REACHED, Counts, Flags, Indices, Placements, State, Words
 
 
-def assign_cheapest(s: State, may_send: bool) -> tuple[int, int, Flags]:
-    """Y, T′ and the messages that are missing under the assignment, which is left in `s.node_of`.
+@dataclass(frozen=True)
+class Assignments:
+    """For each trial. In an outage, or unless `may_send`, a shuffle costs -1 and `nodes` is a matching."""
 
-    In an outage, or unless `may_send`, T′ is -1 and the assignment is a maximum matching.
-    """
-    K, inputs = s.functions.shape
-    missing = np.zeros(len(s.known), np.bool_)
-    cheap = np.empty((inputs, len(s.free)), np.int64)
-    uncovered, cost = _assign(s, missing, np.zeros(K, np.int32), cheap, may_send)
-    return uncovered, cost, missing
+    uncovered: Counts
+    cost: Counts
+    nodes: Indices
+    missing: Flags
+    """The messages that some function's node lacks."""
+
+
+def assign_cheapest(s: State, placements: Placements, may_send: bool) -> Assignments:
+    (trials, m, _), (K, inputs) = placements.shape, s.functions.shape
+    uncovered, cost = np.full((2, trials), -1)
+    nodes, missing = np.empty((trials, K), np.int32), np.zeros((trials, m), np.bool_)
+    scratch = np.empty(K, np.int32), np.empty((inputs, len(s.free)), np.int64)
+    _assign(s, placements, may_send, uncovered, cost, nodes, missing, *scratch)
+    return Assignments(uncovered, cost, nodes, missing)
 
 
 @entry
-def _assign(s: State, missing: Flags, allowance: Indices, cheap: Words, may_send: bool) -> tuple[int, int]:
+def _assign(
+    s: State,
+    placements: Placements,
+    may_send: bool,
+    uncovered: Counts,
+    cost: Counts,
+    nodes: Indices,
+    missing: Flags,
+    allowance: Indices,
+    cheap: Words,
+) -> None:
     """Row t of `cheap` is the nodes whose price is at most t, so a node's price is the rows that lack it."""
-    restart(s, missing)
-    waiting = len(s.node_of)
-    uncovered, rounds = -1, np.int64(0)
-    while waiting:
-        stuck = np.int64(0)
-        for index in range(waiting):
-            root = s.waiting[index]
-            if not _place(s, root, allowance, cheap, rounds):
-                s.waiting[stuck] = root
-                stuck += 1
-        waiting = stuck
-        if rounds == 0:
-            uncovered = stuck
-            if not may_send or (stuck and _outage(s)):
-                return uncovered, -1
-        if stuck:
-            _raise_prices(s, stuck, allowance, cheap, rounds)
-            rounds += 1
-    cost = 0
-    for k in range(len(s.node_of)):
-        for message in s.functions[k]:
-            if message >= 0 and not has(s.held, np.int64(message), s.node_of[k]):
-                missing[message] = True
-                cost += 1
-    return uncovered, cost
+    K = len(s.node_of)
+    for trial in range(len(placements)):
+        load(s, placements, trial)
+        restart(s, missing[trial])
+        for k in range(K):
+            s.waiting[k], allowance[k] = k, 0
+        stuck = K
+        for rounds in range(len(cheap) + 1):
+            waiting, stuck = stuck, 0
+            for index in range(waiting):
+                s.waiting[stuck] = root = s.waiting[index]
+                stuck += not _place(s, root, allowance, cheap, rounds)
+            if rounds == 0:
+                uncovered[trial] = stuck
+            if not stuck or not may_send or (rounds == 0 and _outage(s)):
+                break
+            for index in range(stuck):
+                allowance[s.waiting[index]] += 1
+            _raise_prices(s, allowance, cheap, rounds)
+        keep_assignment(s, nodes, trial)
+        if not stuck:
+            cost[trial] = _mark_missing(s, missing[trial])
 
 
 @routine
@@ -89,9 +106,8 @@ def _list_affordable(s: State, k: int, allowance: int, cheap: Words, rounds: int
 
 
 @routine
-def _raise_prices(s: State, stuck: int, allowance: Indices, cheap: Words, rounds: int) -> None:
-    for index in range(stuck):
-        allowance[s.waiting[index]] += 1
+def _raise_prices(s: State, allowance: Indices, cheap: Words, rounds: int) -> None:
+    """Of the reached nodes, and with them the allowances of their functions."""
     for index in range(s.tally[REACHED]):
         allowance[s.function_on[s.reached[index]]] += 1
     for w in range(len(s.free)):
@@ -99,6 +115,18 @@ def _raise_prices(s: State, stuck: int, allowance: Indices, cheap: Words, rounds
         for price in range(rounds, -1, -1):
             cheap[price, w] &= s.unseen[w] | (cheap[price - 1, w] if price else 0)
     forget(s, np.int64(0))
+
+
+@routine
+def _mark_missing(s: State, missing: Flags) -> int:
+    cost = 0
+    for k in range(len(s.node_of)):
+        for slot in range(s.functions.shape[1]):
+            message = np.int64(s.functions[k, slot])
+            if message >= 0 and not has(s.held, message, s.node_of[k]):
+                missing[message] = True
+                cost += 1
+    return cost
 
 
 @routine

@@ -6,11 +6,13 @@ A step takes a message out of its group, and sends it or a stand-in only if the 
 No step makes the scheme longer, and all choices come from a generator with a fixed seed.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ..cpu.jit import entry, inlined, routine
-from .matching import evict, forget, match_waiting, restart, stuck_function
-from .state import RANDOM, REACHED, WORK, Flags, Indices, State
+from .matching import evict, forget, keep_assignment, load, match_waiting, restart, stuck_function
+from .state import RANDOM, REACHED, WORK, Counts, Flags, Indices, Placements, State
 
 ROWS_PER_MESSAGE = 2**12
 WORK_LIMIT = 2**30
@@ -24,47 +26,75 @@ GROUPS_TRIED = 16
 """A step looks at so many sent messages for a group to join, and tries so many of each kind."""
 
 
-def shorten(s: State, sent: Flags, floor: int, combine: bool) -> tuple[int, Indices]:
-    """From `sent`, which must allow a full matching, to a scheme no longer, stopping at length `floor`.
+@dataclass(frozen=True)
+class Schemes:
+    """One for each trial."""
 
-    Gives its length and `ring`: the next message of each one's group, or -1 for one that is not sent.
-    The scheme's assignment is left in `s.node_of`.
+    length: Counts
+    nodes: Indices
+    ring: Indices
+    """The next message of each one's group, or -1 for one that is not sent."""
+
+
+def shorten(
+    s: State, placements: Placements, order: Indices, sent: Flags, floor: Counts, combine: bool
+) -> Schemes:
+    """From each trial's `sent`, which must allow a full matching, to a scheme that is no longer.
+
+    A search offers messages up in `order`, and stops at length `floor`. A floor of -1 skips the trial.
     """
-    roster = np.flatnonzero(sent).astype(np.int32)
-    # The messages that few functions need are the first to be offered up.
-    roster = roster[np.argsort(s.user_starts[roster + 1] - s.user_starts[roster], kind="stable")]
-    ring = np.full(len(sent), -1, np.int32)
-    ring[roster] = roster
-    return _sweep(s, sent, roster, ring, np.ones(len(sent), np.int32), floor, combine), ring
+    trials, m = sent.shape
+    found = Schemes(
+        np.full(trials, -1),
+        np.empty((trials, len(s.node_of)), np.int32),
+        np.where(sent, np.arange(m, dtype=np.int32), np.int32(-1)),
+    )
+    roster, size = np.empty((2, m), np.int32)
+    _sweep(s, placements, order, sent, floor, combine, found.length, found.nodes, found.ring, roster, size)
+    return found
 
 
 @entry
 def _sweep(
-    s: State, sent: Flags, roster: Indices, ring: Indices, size: Indices, floor: int, combine: bool
-) -> int:
-    restart(s, sent)
-    match_waiting(s)
-    s.tally[WORK], s.tally[RANDOM] = 0, 1
-    length = count = len(roster)
-    limit = min(WORK_LIMIT, ROWS_PER_MESSAGE * (len(s.free) + 16) * count)
-    idle = 0
-    while idle < (CODED_PATIENCE if combine else UNCODED_PATIENCE):
-        idle += 1
-        index = np.int64(0)
-        while index < count:
-            if length <= floor or s.tally[WORK] > limit:
-                return length
-            if _step(s, roster, index, count, ring, size, combine):
-                length -= 1
+    s: State,
+    placements: Placements,
+    order: Indices,
+    sent: Flags,
+    floor: Counts,
+    combine: bool,
+    length: Counts,
+    nodes: Indices,
+    ring: Indices,
+    roster: Indices,
+    size: Indices,
+) -> None:
+    """`roster` lists the sent messages, and `size` has the size of each one's group."""
+    for trial in range(len(placements)):
+        if floor[trial] < 0:
+            continue
+        load(s, placements, trial)
+        restart(s, sent[trial])
+        match_waiting(s)
+        count = np.int64(0)
+        for index in range(len(order)):
+            roster[count], size[index] = order[index], 1
+            count += sent[trial, order[index]]
+        length[trial], s.tally[WORK], s.tally[RANDOM] = count, 0, 1
+        limit = min(WORK_LIMIT, ROWS_PER_MESSAGE * (len(s.free) + 16) * count)
+        idle = index = 0
+        patience = CODED_PATIENCE if combine else UNCODED_PATIENCE
+        while length[trial] > floor[trial] and s.tally[WORK] < limit and idle < patience * count:
+            index, idle = index % count, idle + 1
+            if _step(s, roster, index, count, ring[trial], size, combine):
+                length[trial] -= 1
                 idle = 0
-            index += 1
-        kept = 0
-        for index in range(count):
-            if roster[index] >= 0:
-                roster[kept] = roster[index]
-                kept += 1
-        count = kept
-    return length
+            if roster[index] < 0:
+                count -= 1
+                for later in range(index, count):
+                    roster[later] = roster[later + 1]
+            else:
+                index += 1
+        keep_assignment(s, nodes, trial)
 
 
 @routine

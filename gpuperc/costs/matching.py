@@ -1,9 +1,19 @@
 """A matching of functions to nodes that is mended, not rebuilt, as broadcasts come and go."""
 
+import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ..cpu.jit import inlined, routine
-from .state import REACHED, WAITING, WORK, Flags, State, Words
+from .state import REACHED, WAITING, WORK, Flags, Indices, Placements, State, Words
+
+
+@routine
+def load(s: State, placements: Placements, trial: int) -> None:
+    halves = placements.shape[2]
+    for message in range(len(s.known)):
+        for w in range(len(s.free)):
+            high = np.int64(placements[trial, message, 2 * w + 1]) if 2 * w + 1 < halves else 0
+            s.held[message, w] = np.int64(placements[trial, message, 2 * w]) | high << 32
 
 
 @routine
@@ -34,12 +44,7 @@ def match_waiting(s: State) -> bool:
         k = root = s.waiting[s.tally[WAITING] - 1]
         start = head = s.tally[REACHED]
         while True:
-            for w in range(len(s.free)):
-                s.rows[0, w] = s.held[-1, w]
-            for message in s.functions[k]:
-                if message >= 0:
-                    for w in range(len(s.free)):
-                        s.rows[0, w] &= s.known[message, w]
+            list_covering(s, k)
             if extend_search(s, k, root):
                 break
             if head == s.tally[REACHED]:
@@ -49,6 +54,19 @@ def match_waiting(s: State) -> bool:
         forget(s, start)
         s.tally[WAITING] -= 1
     return True
+
+
+@routine
+def list_covering(s: State, k: int) -> None:
+    """Put the nodes that know all inputs of function k in `rows[0]`."""
+    first = s.functions[k, 0]
+    for w in range(len(s.free)):
+        s.rows[0, w] = s.known[first, w]
+    for slot in range(1, s.functions.shape[1]):
+        message = s.functions[k, slot]
+        if message >= 0:
+            for w in range(len(s.free)):
+                s.rows[0, w] &= s.known[message, w]
 
 
 @routine
@@ -94,7 +112,7 @@ def forget(s: State, keep: int) -> None:
 
 @inlined
 def stuck_function(s: State, index: int) -> int:
-    """After `match_waiting` fails: one of the functions, numbered 0 to REACHED, that lack a node between them."""
+    """After `match_waiting` fails: the functions numbered 0 to REACHED have one node too few."""
     if index == s.tally[REACHED]:
         return s.waiting[s.tally[WAITING] - 1]
     return s.function_on[s.reached[index]]
@@ -112,6 +130,12 @@ def evict(s: State, message: int) -> None:
             s.free[node >> 6] |= 1 << (node & 63)
             s.waiting[s.tally[WAITING]] = k
             s.tally[WAITING] += 1
+
+
+@inlined
+def keep_assignment(s: State, nodes: Indices, trial: int) -> None:
+    for k in range(len(s.node_of)):
+        nodes[trial, k] = s.node_of[k]
 
 
 @inlined

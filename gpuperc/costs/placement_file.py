@@ -24,14 +24,14 @@ def read_placement(path: str | PathLike[str], workload: Workload, header: Any = 
     """`header` is the number of rows above the first node. Without it, a row that is in doubt is refused."""
     rows, labels = read_rows(path), set(workload.labels)
     while len(rows) and not rows.column(0).any() and rows.widths.any():
-        rows = rows.without_columns(1)
+        rows = rows.without_columns([0])
     rows = rows.select(rows.widths > 0)
     skipped = (
         _header_rows(rows, labels) if header is None else typed_number("placement-header", header, 0, 10**6)
     )
     if skipped >= len(rows):
         raise GpupercError(f"{path} lists no nodes")
-    notes = [f"took {rows.quote(skipped - 1)} of {rows.path.name} as its header"] if skipped else []
+    notes = [f"{rows.path.name}: took line {rows.lines[skipped - 1]:,} as the header"] if skipped else []
     names = rows[skipped - 1] if skipped else []
     rows = rows.select(slice(skipped, None))
     table = _node_and_message_fields([rows[row] for row in range(len(rows))], names, labels)
@@ -49,10 +49,9 @@ def _header_rows(rows: Rows, labels: set[str]) -> int:
         fields = rows[row] if len(rows[row]) > 1 else re.split(r"[\s,;|]+", rows[row][0])
         line = parse_line(fields, rows.separator == " ", labels)
         if not any(name in labels for name in line.messages):
-            if line.messages and any(map(_NODE_COLUMN.fullmatch, [line.node, *fields])):
-                # `worker 1: F` and `server: F` are nodes, though no function needs F.
-                if any(map(_MESSAGE_COLUMN.search, fields)) or not (line.marked or fields[1].isdigit()):
-                    return row + 1
+            has_node_column = any(map(_NODE_COLUMN.fullmatch, [line.node, *fields]))
+            if has_node_column and any(map(_MESSAGE_COLUMN.search, fields)):
+                return row + 1
         elif _are_ticks([rows[below] for below in range(row + 1, len(rows))], fields, labels):
             return row + 1
     return 0
@@ -116,9 +115,7 @@ def _refuse_doubtful_rows(rows: Rows, lines: list[Line], labels: set[str], has_h
             continue
         known = [name in labels for name in line.messages]
         if is_patterned and not line.marked:
-            doubtful = (
-                not any(known) or not all(known) or (is_top and bool(_NODE_COLUMN.fullmatch(line.node)))
-            )
+            doubtful = not (known and all(known)) or (is_top and bool(_NODE_COLUMN.fullmatch(line.node)))
         else:
             doubtful = not any(known) and (is_top or (is_patterned and bool(known)))
         if doubtful:

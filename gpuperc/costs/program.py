@@ -22,7 +22,7 @@ MAX_OPTIONS = 50_000
 
 @dataclass(frozen=True)
 class Program:
-    """Minimise `cost @ x` subject to `matrix @ x >= least`. The first variables say which messages are sent."""
+    """Minimise `cost @ x` subject to `matrix @ x >= least`. The first variables are the `messages`."""
 
     messages: NDArray[np.int64]
     cost: NDArray[np.float64]

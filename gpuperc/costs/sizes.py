@@ -8,6 +8,7 @@ MAX_CELLS = 2**32
 """Messages times nodes."""
 MAX_PAIRINGS = 2**35
 """Functions times nodes."""
+BATCH_BYTES = 2**22
 HIGHS_BYTES = 2**27
 """What HiGHS needs, with room to spare, for the largest program that it is given."""
 
@@ -27,13 +28,27 @@ def check_shape(workload: Workload, n: int) -> None:
             )
 
 
+def batch_size(point: Point) -> int:
+    """How many trials are solved together."""
+    return max(1, BATCH_BYTES // _trial_bytes(point))
+
+
 def memory(point: Point) -> int:
-    """An upper estimate of the bytes that solving one trial needs."""
+    """An upper estimate of the bytes that one thread needs to solve a trial, or a batch of small ones."""
     if not point.solver_costs:
         return 0
     workload = point.workload
-    # The replayed placement, what nodes hold, and what they know after the broadcasts.
-    placements = 3 * workload.m * 8 * -(-point.n // 64)
-    lists = 64 * (workload.K * workload.inputs + workload.m + point.n)
+    # What nodes hold and what they know, and lists of the functions' inputs and the nodes.
+    state = 2 * _placement_bytes(point) + 64 * (workload.K * workload.inputs + point.n)
     needs_highs = point.solver_costs != ("intermediate",) and workload.largest_degree > 1
-    return placements + lists + (min(HIGHS_BYTES, 2**22 + 2**10 * workload.K * point.n) if needs_highs else 0)
+    highs = min(HIGHS_BYTES, 2**24 + 2**10 * workload.K * point.n) if needs_highs else 0
+    return max(BATCH_BYTES, _trial_bytes(point)) + state + highs
+
+
+def _placement_bytes(point: Point) -> int:
+    return point.m * 8 * -(-point.n // 64)
+
+
+def _trial_bytes(point: Point) -> int:
+    """A placement, a copy of it while it is drawn, and the schemes found for it."""
+    return 2 * _placement_bytes(point) + 24 * (point.K + point.m) + 512

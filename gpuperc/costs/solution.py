@@ -15,7 +15,7 @@ from .placement_file import read_placement
 from .schemes import Namer, Scheme
 
 if TYPE_CHECKING:
-    from .shuffle import Shuffle
+    from .shuffle import Shuffles
 
 
 @dataclass(frozen=True)
@@ -62,22 +62,27 @@ def solve(
     else:
         raise GpupercError("placement_header applies only to a placement file")
     # Only now, so that bad input is refused before numba loads.
-    from .shuffle import Shuffle
+    from .shuffle import Shuffles
 
     labels, nodes = workload.labels, placement.nodes
     functions = [
         row[:arity] for row, arity in zip(workload.functions.tolist(), workload.arities, strict=True)
     ]
-    shuffle = Shuffle(workload, placement.bits, len(nodes))
+    shuffles = Shuffles(workload, len(nodes), placement.bits[None])
     missing = tuple(labels[message] for message in np.flatnonzero(~placement.bits.any(axis=1)))
-    schemes = _schemes(shuffle, Namer(functions, labels, placement)) if shuffle.possible else (None,) * 3
+    obstacle = _obstacle(workload, len(nodes), missing)
+    intermediate = raw = coded = None
+    if not obstacle:
+        intermediate, raw, coded = _schemes(shuffles, Namer(functions, labels, placement))
     return Solution(
-        tuple(tuple(labels[message] for message in function) for function in functions),
-        nodes,
-        tuple(nodes[node] if node >= 0 else None for node in shuffle.matching()),
-        missing,
-        _obstacle(workload, len(nodes), missing),
-        *schemes,
+        functions=tuple(tuple(labels[message] for message in function) for function in functions),
+        nodes=nodes,
+        matching=tuple(nodes[node] if node >= 0 else None for node in shuffles.matchings()[0]),
+        missing=missing,
+        obstacle=obstacle,
+        intermediate=intermediate,
+        raw=raw,
+        coded=coded,
         notes=((summary,) if summary else ()) + placement.notes,
     )
 
@@ -89,14 +94,13 @@ def _obstacle(workload: Workload, n: int, missing: Sequence[str]) -> str | None:
     return ", and ".join(reasons) or None
 
 
-def _schemes(shuffle: "Shuffle", namer: Namer) -> tuple[Scheme, Scheme, Scheme]:
-    uncoded, coded = shuffle.uncoded(), shuffle.coded()
+def _schemes(shuffles: "Shuffles", namer: Namer) -> tuple[Scheme, Scheme, Scheme]:
+    uncoded, coded = shuffles.uncoded(), shuffles.coded()
+    length = int(coded.length[0])
     return (
-        namer.intermediate(shuffle.cheapest_nodes.tolist()),
-        namer.scheme(uncoded.node_of.tolist(), uncoded.combinations(), shuffle.raw().lower),
+        namer.intermediate(shuffles.cheapest.nodes[0].tolist()),
+        namer.scheme(uncoded.nodes[0].tolist(), uncoded.combinations(0), int(shuffles.raw().lower[0])),
         namer.scheme(
-            coded.node_of.tolist(),
-            coded.combinations(),
-            coded.length if shuffle.tiny else min(coded.length, 1),
+            coded.nodes[0].tolist(), coded.combinations(0), length if shuffles.tiny else min(length, 1)
         ),
     )

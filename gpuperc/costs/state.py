@@ -11,6 +11,9 @@ from ..workload import Workload
 Indices = NDArray[np.int32]
 Words = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+Counts = NDArray[np.int64]
+Placements = NDArray[np.uint32]
+"""For each trial a row for each message, in which node i is bit i % 32 of word i // 32."""
 
 # The entries of `State.tally`.
 WAITING, REACHED, WORK, RANDOM = range(4)
@@ -36,14 +39,13 @@ class State(NamedTuple):
     parent: Indices
     rows: Words
     """Scratch: row c is for the nodes that lack at most c of some messages."""
-    tally: NDArray[np.int64]
+    tally: Counts
 
 
-def new_state(workload: Workload, bits: NDArray[np.uint32], n: int) -> State:
-    """`bits` has a row for each message, in which node i is bit i % 32 of word i // 32."""
+def new_state(workload: Workload, n: int) -> State:
+    """Room for one trial at a time, which `matching.load` fills."""
     K, words = workload.K, -(-n // 64)
     held = np.zeros((workload.m + 1, words), np.int64)
-    held.view(np.uint32)[:-1, : bits.shape[1]] = bits
     held[-1] = -1
     if n % 64:
         held[-1, -1] = (1 << n % 64) - 1
@@ -68,9 +70,10 @@ def new_state(workload: Workload, bits: NDArray[np.uint32], n: int) -> State:
     )
 
 
-def unpacked(words: Words, n: int) -> Flags:
-    """Sets of nodes as one flag for each node."""
-    return np.unpackbits(words.view(np.uint8), axis=-1, count=n, bitorder="little").view(np.bool_)
+@lru_cache(maxsize=8)
+def by_degree(workload: Workload) -> Indices:
+    """The messages, those that few functions need first."""
+    return np.argsort(workload.degrees, kind="stable").astype(np.int32)
 
 
 @lru_cache(maxsize=8)
