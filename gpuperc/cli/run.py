@@ -23,7 +23,7 @@ def _switch(name: str, help: str) -> Any:
 def run(
     sweep: Annotated[
         Path | None,
-        typer.Argument(metavar="[SWEEP.toml]", help="The flags as TOML keys, or a result file to run again."),
+        typer.Argument(metavar="SWEEP.toml", help="The flags as TOML keys, or a result file to run again."),
     ] = None,
     output: Annotated[
         Path | None, _flag("-o --output", "OUT.h5", "The result file to make or extend.")

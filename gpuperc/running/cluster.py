@@ -172,10 +172,21 @@ class _Worker:
 
 def _connect(address: str) -> Any:
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    client: Future[Any] = Future()
+
+    def connect() -> None:
+        try:
+            client.set_result(distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False))
+        except Exception as error:
+            client.set_exception(error)
+
+    # Dask's own timeout does not cover a port that accepts the connection and then says nothing.
+    threading.Thread(target=connect, name="gpuperc", daemon=True).start()
     try:
-        return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, RuntimeError) as error:
-        raise GpupercError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+        return client.result(CONNECT_SECONDS + 1)
+    except Exception as error:
+        cause = str(error) or "it does not answer"
+        raise GpupercError(f"cannot reach a Dask scheduler at {address}: {cause}") from None
 
 
 def _without_labels(points: list[Point]) -> list[Point]:

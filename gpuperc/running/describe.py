@@ -46,7 +46,7 @@ def direct_hint(points_and_trials: Iterable[tuple[Point, int]]) -> list[str]:
         workload, cells = point.workload, point.K * point.n
         uniform = workload.fewest_inputs == workload.inputs
         applies = workload.largest_degree == 1 and not point.costs and (uniform or not point.critical)
-        saves_much = point.n >= 128 and (cells >= 10**7 or cells * trials >= 2 * 10**9)
+        saves_much = point.n >= 128 and (cells >= 10**7 or cells * trials >= 5 * 10**9)
         if point.sampler == "placement" and applies and saves_much:
             return [
                 "These functions share no message, so --sampler direct draws the same law much faster "

@@ -17,7 +17,7 @@ from .task import Task
 
 # A second batch waits behind each running one, so that no device idles during a commit or a round trip.
 _BATCHES_A_THREAD = 2
-_MOST_GROWTH = 8
+_MOST_GROWTH = 16
 _MOST_LOSSES = 5
 
 
@@ -29,10 +29,18 @@ class _Pace:
     trials: float = 0.0
     smallest: int = 1
     largest_run: int = 0
+    batches: int = 0
+
+    @property
+    def trusted(self) -> bool:
+        return self.batches >= 3 or self.seconds > 5
 
     def record(self, trials: int, counted: Counted) -> None:
-        self.seconds = self.seconds / 2 + max(counted.seconds, 1e-6)
-        self.trials = self.trials / 2 + trials
+        # A much smaller batch was mostly overhead, so it says nothing once a larger one is known.
+        weight = 0.0 if trials > 4 * self.largest_run else 0.5
+        self.seconds = weight * self.seconds + max(counted.seconds, 1e-6)
+        self.trials = weight * self.trials + trials
+        self.batches += 1
         self.smallest, self.largest_run = counted.smallest_batch, max(self.largest_run, trials)
 
     def size(self, seconds: float) -> int:
@@ -85,7 +93,8 @@ class Scheduler:
         for task in self._open:
             paces = [(self._paces.get((role, task)), count) for role, count in threads.items()]
             rate = sum(count * pace.trials / pace.seconds for pace, count in paces if pace)
-            total += task.remaining / rate if rate else math.inf
+            timed = any(pace and (pace.trusted or task.remaining <= pace.largest_run) for pace, _ in paces)
+            total += task.remaining / rate if timed else math.inf
         self.seconds_left = total if total < math.inf else None
 
     def _feed(self, lane: Lane) -> bool:
