@@ -50,7 +50,7 @@ def check_shape(rows: Rows, names: list[str]) -> None:
             "adjacency if a row is a vertex and its neighbours, --inputs all if it is one function, "
             f"or --inputs 2 to read two columns{spaces}",
         )
-    lists = rows.words[ids[0, 0]].endswith(":") or (not ragged and like_ids.all() and _lists_neighbours(rows))
+    lists = re.search(r":( |$)", rows[0][0]) or (not ragged and like_ids.all() and _lists_neighbours(rows))
     if not lists:
         _check_other_columns(rows, has_header=bool(names))
     more_names = known & (rows.kinds[code] == Kind.NAME)

@@ -85,7 +85,7 @@ def _split_header(rows: Rows, options: Options) -> tuple[Rows, list[str], list[s
     """The rows of data, the names of their columns, and notes on what was skipped."""
     above = rows_above_data(rows, options)
     if above >= len(rows):
-        raise GpupercError(f"{rows.path} has no rows below its header")
+        raise GpupercError(f"{rows.path} has no rows below its header: pass --header 0 if it has no header")
     body, notes = rows.select(slice(above, None)), []
     names = rows[above - 1] if above else []
     if above:
@@ -114,7 +114,7 @@ def _unmet_count(rows: Rows) -> list[str]:
 
 
 def _id_columns(rows: Rows, names: list[str], options: Options) -> list[int]:
-    first = int(names[:1] == [""])  # an index column has no name
+    first = int(len(names) > 1 and not names[0] and bool(names[1]))  # an index column has no name
     if options.inputs is None:
         if rows.widths.max() - first > MAX_INPUTS:
             raise rows.error(

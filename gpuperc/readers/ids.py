@@ -4,10 +4,14 @@ import re
 from decimal import Decimal
 from enum import IntEnum
 
-_INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
+INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
 _NUMBER = re.compile(r"[-+]?([0-9]{1,100}([.,][0-9]{0,100})?|\.[0-9]{1,100})([eE][-+]?[0-9]{1,3})?")
 # The ways in which pandas, NumPy and R write a whole number that they hold as a float.
 _FLOATING = re.compile(r"-?(0|[1-9][0-9]{0,99})(\.0+|(\.[0-9]{1,100})?[eE]\+[0-9]{2})")
+# Integers, fractions and names that have no other spelling. The groups are numbered as their kinds.
+_PLAIN = re.compile(
+    r"([0-9]{1,100})|(-?[0-9]{1,100}\.(?=0*[1-9])[0-9]{1,100}(?:e-[0-9]{2}|e\+00)?)|([A-Za-z][!-~]*)"
+)
 
 
 class Kind(IntEnum):
@@ -29,8 +33,14 @@ def canonical(field: str) -> str:
     return field if rounded or value != int(value) else str(int(value))
 
 
+def plain_kind(field: str) -> int:
+    """A quick `kind_of` for the usual fields, which need no tidying. It is 0 for any other."""
+    match = _PLAIN.fullmatch(field)
+    return (match and match.lastindex) or 0
+
+
 def kind_of(field: str) -> Kind:
-    if _INTEGER.fullmatch(field):
+    if INTEGER.fullmatch(field):
         return Kind.INTEGER
     if not field:
         return Kind.EMPTY

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..errors import GpupercError
 from ..workload import ListedWorkload, Workload
-from .ids import Kind, kind_of
+from .ids import INTEGER
 from .rows import EMPTY, excerpt
 
 
@@ -68,20 +68,29 @@ def _first_appearances(table: NDArray[np.int32]) -> NDArray[np.int64]:
 def _numbered(name: str, table: NDArray[np.int32], arities: NDArray[np.int64], words: list[str]) -> Workload:
     """Numbers the messages as `Workload.of` does, so that a file and its list draw the same trials."""
     table = np.take_along_axis(table, np.minimum(np.arange(arities.max()), arities[:, None] - 1), axis=1)
-    codes, first_places = np.unique(table, return_index=True)
-    order = codes[np.argsort(first_places)].tolist()
-    if all(kind_of(words[code]) == Kind.INTEGER for code in order):
-        order.sort(key=lambda code: int(words[code]))
+    first_places = np.full(len(words), table.size)
+    np.minimum.at(first_places, table.ravel(), np.arange(table.size))
+    order = table.ravel()[np.sort(first_places[first_places < table.size])]
+    labels = np.array(words, object)[order]
+    if all(map(INTEGER.fullmatch, labels)):
+        values = list(map(int, labels))
+        by_value = np.argsort(
+            np.array(values, np.int64 if max(map(abs, values)) < 2**63 else object), kind="stable"
+        )
+        order, labels = order[by_value], labels[by_value]
     number = np.zeros(len(words), np.int32)
     number[order] = np.arange(len(order))
-    return ListedWorkload(name, number[table], [words[code] for code in order])
+    return ListedWorkload(name, number[table], labels.tolist())
 
 
 def _near_twins(workload: Workload) -> tuple[str, ...]:
     """A note on ids that are different, but may be one id spelled in two ways."""
-    first_spelling: dict[str, str] = {}
+    odd_spelling: dict[str, str] = {}
     for label in workload.labels:
-        key = unicodedata.normalize("NFKC", label).casefold().lstrip("+0").rstrip(".")
-        if first_spelling.setdefault(key, label) is not label:
-            return (f"kept apart ids as alike as {excerpt(first_spelling[key])} and {excerpt(label)}",)
-    return ()
+        key = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+        key = key.lstrip("+0") or key[-1:]
+        if key != label and odd_spelling.setdefault(key, label) != label:
+            break
+    else:
+        key = label = next(filter(odd_spelling.__contains__, workload.labels), "") if odd_spelling else ""
+    return (f"kept apart ids as alike as {excerpt(odd_spelling[key])} and {excerpt(label)}",) if label else ()

@@ -27,7 +27,7 @@ def check_ids(rows: Rows, table: NDArray[np.int32]) -> None:
     """Refuses unlikely ids in `table`, which has the ids of each of the rows."""
     seen = rows.seen(table)
 
-    def refuse(code: int, cause: str) -> NoReturn:
+    def refuse(code: int | np.integer, cause: str) -> NoReturn:
         row = (table == code).any(axis=1).argmax()
         raise rows.error(row, f"{excerpt(rows.words[code])} {cause}, or pass --layout edges if it is an id")
 

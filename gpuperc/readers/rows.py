@@ -4,9 +4,7 @@ import csv
 import itertools
 import re
 import unicodedata
-from array import array
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -16,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import GpupercError
-from .ids import canonical, kind_of
+from .ids import Kind, canonical, kind_of, plain_kind
 from .separators import choose_separator, split_fields
 from .text import read_lines
 
@@ -118,51 +116,47 @@ def read_rows(path: str | PathLike[str]) -> Rows:
 
 
 def rows_of(path: Path, text: list[str]) -> Rows:
-    comments = [number for number, line in enumerate(text, 1) if _COMMENT.match(line)]
+    comments = list(itertools.compress(itertools.count(1), map(_COMMENT.match, text)))
     uncommented = text.copy()
     for number in comments:
         uncommented[number - 1] = ""
-    separator = choose_separator([line for line in uncommented if line.strip()])
+    separator = choose_separator(list(filter(str.strip, uncommented)))
     code_of: dict[str, int] = defaultdict(itertools.count(1).__next__, {"": EMPTY})
-    codes, widths, lines = array("i"), array("q"), array("q")
-    lines_read = 0
+    line_widths: list[int] = []
 
-    def counted_lines() -> Iterator[str]:
-        nonlocal lines_read
-        for lines_read, line in enumerate(uncommented, 1):  # noqa: B007
-            yield line + "\n"
+    def measured(fields: list[str]) -> list[str]:
+        line_widths.append(len(fields))
+        return fields
 
-    first_line = 1
+    fields = itertools.chain.from_iterable(map(measured, split_fields(uncommented, separator)))
     try:
-        for fields in split_fields(counted_lines(), separator):
-            if fields:
-                codes.extend(map(code_of.__getitem__, fields))
-                widths.append(len(fields))
-                lines.append(first_line)
-            first_line = lines_read + 1
+        codes = np.fromiter(map(code_of.__getitem__, fields), np.int32)
     except csv.Error:
         raise GpupercError(
-            f"{path}, {quote(text, first_line)}: a field has no proper end; "
+            f"{path}, {quote(text, len(line_widths) + 1)}: a field has no proper end; "
             "close its quote, and double any quote inside it"
         ) from None
-    words, merged = _merged_spellings(list(code_of))
-    kinds = np.fromiter(map(kind_of, words), np.int8, len(words))
-    sizes = np.asarray(widths)
-    starts = np.cumsum(sizes) - sizes
-    cells = merged[np.asarray(codes)]
-    rows = Rows(path, text, comments, separator, words, kinds, cells, starts, sizes, np.asarray(lines))
-    return rows.select(np.maximum.reduceat(cells, starts) != EMPTY) if len(rows) else rows
+    kinds, usual_spelling = _classify(code_of)
+    codes, all_widths = usual_spelling[codes], np.array(line_widths, np.int64)
+    lines, widths = np.flatnonzero(all_widths) + 1, all_widths[all_widths > 0]
+    starts = np.cumsum(widths) - widths
+    rows = Rows(path, text, comments, separator, list(code_of), kinds, codes, starts, widths, lines)
+    return rows.select(np.maximum.reduceat(codes, starts) != EMPTY) if len(rows) else rows
 
 
-def _merged_spellings(fields: list[str]) -> tuple[list[str], NDArray[np.int32]]:
-    """The distinct words among `fields`, and which of them each field is."""
-    code_of: dict[str, int] = defaultdict(itertools.count().__next__)
-    codes = np.fromiter(map(code_of.__getitem__, map(_word, fields)), np.int32, len(fields))
-    return list(code_of), codes
+def _classify(code_of: dict[str, int]) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
+    """The kind of each word, and the code of its usual spelling, which `code_of` gains if it is new."""
+    fields = list(code_of)
+    kinds = np.fromiter(map(plain_kind, fields), np.int8, len(fields))
+    usual_spelling = np.arange(len(fields), dtype=np.int32)
+    odd = np.flatnonzero(kinds == Kind.EMPTY).tolist()
+    words = [_word(fields[code]) for code in odd]
+    usual_spelling[odd] = [code_of[word] for word in words]
+    kinds = np.pad(kinds, (0, len(code_of) - len(fields)))
+    kinds[usual_spelling[odd]] = list(map(kind_of, words))
+    return kinds, usual_spelling
 
 
 def _word(field: str) -> str:
-    if field.isascii() and field.isalnum():
-        return field
     field = unicodedata.normalize("NFC", field.strip().lstrip("\ufeff").replace("\xa0", " "))
     return canonical(field[1:-1] if len(field) > 2 and field[0] == field[-1] == "'" else field)

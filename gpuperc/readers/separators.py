@@ -42,20 +42,26 @@ def choose_separator(lines: list[str]) -> str:
 
 
 def split_fields(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    """The fields of each row, without trailing empty ones. A quoted field may span lines."""
+    """The fields of each line, without trailing empty ones. A row that spans lines counts for its first."""
     if separator == " ":
         for line in lines:
             yield _spaced_fields(line) if _NEEDS_CARE.search(line) else line.split()
         return
     padded_quote = re.compile(f'" +(?={re.escape(separator)}|$)')
-    unpadded = (padded_quote.sub('"', line) if '" ' in line else line for line in lines)
-    for row in csv.reader(unpadded, delimiter=separator, skipinitialspace=True, strict=True):
+    unpadded = ((padded_quote.sub('"', line) if '" ' in line else line) + "\n" for line in lines)
+    reader, lines_done = csv.reader(unpadded, delimiter=separator, skipinitialspace=True, strict=True), 0
+    for row in reader:
         while row and not row[-1].strip():
             row.pop()
         yield row
+        while (lines_done := lines_done + 1) < reader.line_num:
+            yield []
 
 
 def _spaced_fields(line: str) -> list[str]:
+    ids, brace, attributes = line.partition(" {'")
+    if brace and not _NEEDS_CARE.search(ids):
+        return [*ids.split(), "{'" + attributes]
     fields = _SPACED_FIELD.findall(line)
     if "#" in fields:
         del fields[fields.index("#") :]
