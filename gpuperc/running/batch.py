@@ -15,6 +15,10 @@ from ..ranges import Ranges
 from ..stream import critical_bins, p_of_threshold
 
 
+class WorkerLost(Exception):
+    """The batch will never come back, and must go to another lane."""
+
+
 @dataclass(frozen=True)
 class Batch:
     point: Point

@@ -15,8 +15,8 @@ from ..point import Point
 from ..stream import STREAM_VERSION
 from ..workload import ListedWorkload, Workload
 from . import remote
-from .batch import Batch, Counted
-from .lanes import Lane, Role, WorkerLost
+from .batch import Batch, Counted, WorkerLost
+from .lanes import Lane, Role
 
 try:
     import distributed

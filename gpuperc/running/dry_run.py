@@ -10,9 +10,9 @@ from .. import engine
 from ..point import Point
 from ..terminal import duration, print_table, say
 from ..workload import BuiltInWorkload, Workload
-from .batch import Batch
+from .batch import Batch, WorkerLost
 from .describe import counted, memory_text
-from .lanes import Lane, Pool, Role, WorkerLost, memory_of
+from .lanes import Lane, Pool, Role, memory_of
 from .task import Task
 
 _SHORTEST_PROBE_SECONDS = 0.01

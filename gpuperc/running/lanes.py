@@ -5,21 +5,22 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Protocol
 
 from .. import engine
 from ..backend import Backend
 from ..errors import GpupercError
+from ..memory import host_memory
 from ..point import Point
 from .batch import Batch, Counted, run_batch
 from .describe import counted, memory_text
+from .processes import PROCESS_BYTES, SolverProcess
 
 CPU_BATCH_SECONDS = 0.25
 GPU_BATCH_SECONDS = 0.5
-
-
-class WorkerLost(Exception):
-    """The batch will never come back, and must go to another lane."""
+# A process takes a second or two to start, which a short run would not repay.
+SOLVING_BEFORE_A_PROCESS = 3.0
 
 
 @dataclass(frozen=True)
@@ -136,26 +137,41 @@ class _Crew:
         self._backend = station.backend
         self._jobs: queue.SimpleQueue[tuple[Batch, Future[Counted]] | None] = queue.SimpleQueue()
         self._dismissed = False
-        for _ in range(station.threads):
-            threading.Thread(target=self._work, name="gpuperc", daemon=True).start()
+        # One thread always works in this process, and so do those that half of the memory cannot move out.
+        room = (host_memory() - station.memory) // (2 * PROCESS_BYTES)
+        self._processes = [SolverProcess() for _ in range(min(station.threads - 1, room))]
+        for _, process in zip_longest(range(station.threads), self._processes):
+            threading.Thread(target=self._work, args=[process], name="gpuperc", daemon=True).start()
 
     def dismiss(self) -> None:
         self._dismissed = True
         for _ in range(self.lane.threads):
             self._jobs.put(None)
+        for process in self._processes:
+            process.interrupt()
 
     def _submit(self, batch: Batch) -> Future[Counted]:
         future: Future[Counted] = Future()
         self._jobs.put((batch, future))
         return future
 
-    def _work(self) -> None:
+    def _work(self, process: SolverProcess | None) -> None:
+        solving = 0.0
         while (job := self._jobs.get()) and not self._dismissed:
             batch, future = job
             try:
-                future.set_result(run_batch(self._backend, batch))
+                if process and batch.point.solver_costs and solving >= SOLVING_BEFORE_A_PROCESS:
+                    counts = process.run(batch)
+                else:
+                    counts = run_batch(self._backend, batch)
             except Exception as error:
                 future.set_exception(error)
+            else:
+                # The cap leaves out the wait for a compiler.
+                solving += min(counts.seconds, 1.0) if batch.point.solver_costs else 0
+                future.set_result(counts)
+        if process:
+            process.close()
 
 
 def _gpu_stations(gpus: list[Backend], points: list[Point]) -> list[Station]:

@@ -10,9 +10,9 @@ from functools import partial
 from .. import ranges
 from ..errors import GpupercError
 from ..point import Point
-from .batch import Batch, Counted
+from .batch import Batch, Counted, WorkerLost
 from .describe import point_name
-from .lanes import Lane, Pool, Role, WorkerLost
+from .lanes import Lane, Pool, Role
 from .task import Task
 
 # A second batch waits behind each running one, so that no device idles during a commit or a round trip.

@@ -8,7 +8,6 @@ from ..ranges import Ranges
 from ..results import PointResult, Results
 from .batch import Batch, Counted
 from .counts import add_counts, add_rows, kept_ranges, started_from, twins
-from .precision import gaps as gaps
 from .precision import likely_trials, trials_needed
 from .shards import share
 
