@@ -75,12 +75,16 @@ def _print(found: "Plan") -> None:
         answer, paper, fixed = _interval(needed, "{:,}".format), f"{found.paper:,.0f}", f"{found.fixed:,}"
         held = f"{found.p * workload.m:,.6g}"
     say(f"For a {100 * found.target:.12g}% chance of no shuffle with {given}:")
-    how = f"95% interval, {found.trials:,} trials" if found.trials else "exact"
+    how = f"95% interval, {found.trials:,} trials a step" if found.trials else "exact"
+    if found.trials and needed.low == needed.high:
+        how = f"the only value in its {how}"
     say(f"  needed              {unknown} {'= ' * (needed.value is not None)}{answer} ({how})", "bold")
     say(f"  messages on a node  {held} on average")
     if found.confirmation:
-        verdict = "consistent with" if found.confirmed else "short of"
-        say(f"  fresh trials        no shuffle in {found.confirmation}, {verdict} the target")
+        verdict = "consistent with the target" if found.confirmed else "short of the target"
+        if found.confirmed and found.confirmation.high < found.target:
+            verdict = "below the target, but within the noise of the answer"
+        say(f"  fresh trials        share with no shuffle {found.confirmation}: {verdict}")
     say(f"  paper's threshold   {unknown} = {paper}, where np^{workload.inputs} = ln K")
     say(f"  fixed assignment    {unknown} = {fixed}, with C = {found.fixed_nodes:,} for each function")
     for line in found.notes:
@@ -90,8 +94,8 @@ def _print(found: "Plan") -> None:
 def _interval(needed: "Needed", spelled: Callable[[float], str] | None = None) -> str:
     from ..analysis.intervals import Estimate
 
-    if needed.low == needed.high and not spelled:
-        return f"{needed.low:,.6g}"
+    if needed.low == needed.high:
+        return spelled(needed.low) if spelled else f"{needed.low:,.6g}"
     # One end may be a far exact bound, so the nearer end sets the digits.
     value = needed.value or needed.low
     reach = min((gap for gap in (value - needed.low, needed.high - value) if gap > 0), default=0)

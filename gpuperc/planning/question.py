@@ -7,7 +7,7 @@ from typing import Any
 from ..analysis.intervals import Rate
 from ..engine import MAX_THREADS, available_cores, open_backends
 from ..errors import GpupercError
-from ..limits import MAX_NODES, MAX_SEED
+from ..limits import MAX_FUNCTIONS, MAX_NODES, MAX_SEED
 from ..point import Point, breaks_degree_bound, paper_threshold, probability
 from ..readers import open_workload
 from ..running.values import integer, number
@@ -71,8 +71,8 @@ class Plan:
         notes, workload = [], self.workload
         if self.trials and self.trials < (enough := enough_trials(self.target)):
             notes.append(
-                f"{self.trials:,} trials are too few for this target, so the interval may run to an exact "
-                f"bound: give --trials {enough} or more"
+                "the trials are too few for this target, so the interval may run to an exact bound: "
+                f"give --trials {enough} or more"
             )
         if self.confirmed is False:
             notes.append(
@@ -150,6 +150,7 @@ def plan(
     share = None if p is None else probability(float(number("p", p)))
     count = None if trials is None else integer("trials", trials, 1, MOST_TRIALS)
     threads = available_cores() if threads is None else integer("threads", threads, 1, MAX_THREADS)
+    K = None if K is None else integer("K", K, 1, MAX_FUNCTIONS)
     opened, summary = open_workload(workload, K, seed, inputs, header=header, columns=columns, layout=layout)
     low, fixed = _exact_bounds(opened, level, nodes, share)
     if backend != "auto":

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..analysis.intervals import Rate
+from ..analysis.intervals import ALPHA, Rate
 from ..analysis.order_statistics import CriticalSample
 from ..analysis.pooling import CriticalBins
 from ..errors import GpupercError
@@ -30,8 +30,16 @@ class Needed:
 
 def needed_p(trials: Trials, n: int, target: float, count: int, low: float, high: float) -> Needed:
     """The quantile of the critical p, which is known to lie from `low` to `high`."""
-    found = CriticalSample(trials.critical("Finding p", n, count)).quantile(target)
-    return _within(low, high, found.value if _can_estimate(target, count) else None, found.low, found.high)
+    sample = CriticalSample(trials.critical("Finding p", n, count))
+    if found := sample.quantile(target):
+        return _within(low, high, found.value, found.low, found.high)
+    # The furthest quantile that the trials do reach still bounds this one on one side.
+    furthest = (0.99 * ALPHA / 2) ** (1 / count)
+    if target > 0.5 and (found := sample.quantile(min(furthest, target))):
+        return _within(low, high, None, found.low, high)
+    if target < 0.5 and (found := sample.quantile(max(1 - furthest, target))):
+        return _within(low, high, None, low, found.high)
+    return Needed(None, low, high)
 
 
 def needed_n(trials: Trials, p: float, target: float, count: int, low: int, high: int) -> Needed:
@@ -64,13 +72,8 @@ def needed_n(trials: Trials, p: float, target: float, count: int, low: int, high
     enough = high
     if count * (1 - target) >= -math.log(_RISKS[0]):
         enough = _first_shown(lambda n, risk: shown(n, risk, True), estimate, nodes_for(above), high)
-    return _within(
-        low, high, math.ceil(estimate) if _can_estimate(target, count) else None, too_few + 1, enough
-    )
-
-
-def _can_estimate(target: float, count: int) -> bool:
-    return 4 * count >= enough_trials(target)
+    value = math.ceil(estimate) if count >= enough_trials(target) else None
+    return _within(low, high, value, too_few + 1, enough)
 
 
 def _within(floor: float, ceiling: float, value: float | None, low: float, high: float) -> Needed:

@@ -7,6 +7,7 @@ from contextlib import closing
 from ..analysis.intervals import Rate
 from ..analysis.pooling import CriticalBins
 from ..histogram import Histogram
+from ..limits import MAX_TRIALS
 from ..point import Point, paper_threshold
 from ..results import PointResult
 from ..running.lanes import LocalPool, open_stations
@@ -15,8 +16,9 @@ from ..running.scheduler import Scheduler
 from ..running.task import Request, Task
 from ..workload import Workload
 
-MOST_TRIALS = 10**12
-_USUAL_TRIALS = 200_000
+# One point may serve several steps.
+MOST_TRIALS = MAX_TRIALS // 16
+_USUAL_TRIALS = 500_000
 _FEWEST_TRIALS = 20
 _USUAL_SECONDS = 20
 _LONGEST_SECONDS = 600

@@ -14,7 +14,7 @@ from .rows import Rows, excerpt, quote
 _SUSPECT_NAMES = {
     r"NA|N/A|n/a|NaN|nan|null|NULL|None|#N/A|\\N|Total|TOTAL": "marks a gap or a total: remove the row",
     r"[-<>=:~?]+": "is punctuation: name the columns of the ids, as in --columns 1,3",
-    r"[\[(]?[0-9]+([,; ]+[0-9.]+)+\]?|\[[0-9]*\]|[0-9]+:": (
+    r"[\[(]?[0-9]+([,; ]+[0-9.]+)+\]?|\[[0-9]*\]|[0-9]+:( [0-9 ]+)?": (
         "is more than one plain number: for a vertex and its neighbours pass --layout adjacency"
     ),
     r"""[\[("][^\])"]*|[^\[("]*[\])]""": "has half a pair of brackets or quotes: remove them",
