@@ -107,7 +107,13 @@ def test_raw_equals_the_full_integer_program(name, K, n, count):
 
 @pytest.mark.parametrize(
     "limit",
-    [(raw, "WORK_LIMIT"), (program, "MAX_OPTIONS"), (highs, "MAX_PART_ENTRIES"), (highs, "NODE_WORK")],
+    [
+        (raw, "WORK_LIMIT"),
+        (program, "MAX_OPTIONS"),
+        (highs, "MAX_PART_ENTRIES"),
+        (highs, "NODE_WORK"),
+        (highs, "PIVOT_WORK"),
+    ],
 )
 def test_bounds_hold_when_the_work_runs_out(limit, no_quick_bounds, monkeypatch):
     point = Point(Workload.built_in("regular:4", 24), 28, 0.17, costs="raw")

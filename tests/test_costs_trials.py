@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from gpuperc import GpupercError, Point, Workload, costs
+from gpuperc.costs import raw
 from gpuperc.engine import trials
 
 ALL = ("intermediate", "raw", "coded")
@@ -33,14 +34,55 @@ def test_the_inequalities_hold_on_every_trial(workload, n, p, capfd):
     possible = values["missing"] == 0
     for name in ("intermediate", "raw", "raw_lower", "raw_upper", "coded"):
         assert ((values[name] >= 0) == possible).all()
-    Y, intermediate, raw, coded = (values[name][possible] for name in ("uncovered", *ALL))
+    Y, intermediate, T, coded = (values[name][possible] for name in ("uncovered", *ALL))
     assert Y.any()
     assert (intermediate >= Y).all() and (intermediate <= workload.inputs * Y).all()
-    assert (intermediate <= workload.largest_degree * raw).all() and (raw <= intermediate).all()
-    assert (coded <= raw).all() and ((coded == 0) == (Y == 0)).all()
+    assert (intermediate <= workload.largest_degree * T).all() and (T <= intermediate).all()
+    assert (coded <= T).all() and ((coded == 0) == (Y == 0)).all()
     assert (intermediate <= values["fixed_intermediate"][possible]).all()
-    assert (raw <= values["fixed_raw"][possible]).all()
+    assert (T <= values["fixed_raw"][possible]).all()
     assert capfd.readouterr() == ("", "")
+
+
+# T′, the bounds on T and the coded length in trials 0 to 3 of seed 1. A released seed must keep these.
+PINNED = [
+    (Workload.built_in("disjoint", 300), 600, 0.04, [[117, 139, 128, 128]] * 3 + [[59, 70, 65, 65]]),
+    (Workload.built_in("disjoint", 40, inputs=5), 40, 0.45, [[22, 25, 23, 21]] * 3 + [[11, 12, 10, 10]]),
+    (
+        Workload.built_in("cycle", 100),
+        200,
+        0.07,
+        [[39, 30, 45, 46], *[[28, 24, 29, 30]] * 2, [17, 13, 18, 17]],
+    ),
+    (
+        Workload.built_in("regular:4", 100),
+        100,
+        0.1,
+        [[55, 56, 53, 56], [17, 18, 20, 18], [19, 22, 21, 20], [18, 19, 20, 17]],
+    ),
+    (
+        Workload.built_in("regular:8", 400),
+        800,
+        0.022,
+        [[286, 286, 275, 290], [44, 47, 44, 46], [63, 64, 60, 64], [60, 62, 56, 61]],
+    ),
+    (MIXED, 33, 0.3, [[9, 13, 14, 11], *[[7, 9, 11, 10]] * 2, [6, 8, 7, 7]]),
+]
+
+
+@pytest.mark.parametrize(("workload", "n", "p", "expected"), PINNED, ids=[repr(case[0]) for case in PINNED])
+def test_pinned_trials(workload, n, p, expected, monkeypatch):
+    # How far HiGHS narrows a gap that it cannot close may depend on its version, so it gets no work here.
+    monkeypatch.setattr(raw, "WORK_LIMIT", 0)
+    values = costs.solve_trials(Point(workload, n, p, seed=1, costs=ALL), 0, 4)
+    assert [values[name].tolist() for name in ("intermediate", "raw_lower", "raw_upper", "coded")] == expected
+
+
+def test_highs_settles_what_the_quick_bounds_leave():
+    values = costs.solve_trials(
+        Point(Workload.built_in("regular:4", 100), 100, 0.1, seed=1, costs="raw"), 0, 4
+    )
+    assert values["raw"].tolist() == [19, 22, 21, 20]
 
 
 def test_no_data_is_an_outage_and_all_data_costs_nothing():

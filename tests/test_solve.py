@@ -26,7 +26,7 @@ def xor_bytes(strings):
 
 
 def carry_out(scheme, functions, holdings, data):
-    """Each function's inputs as its node ends up with them. A node can touch only its own memory and the air."""
+    """Each function's inputs as its node ends up with them. A node has only its own memory and the air."""
     memory = {node: {message: data[message] for message in held} for node, held in holdings.items()}
     air = [xor_bytes(memory[sent.sender][message] for message in sent.messages) for sent in scheme.broadcasts]
     for got in scheme.deliveries:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import OptimizeResult, milp
+from scipy.optimize import OptimizeResult, linprog, milp
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
@@ -16,6 +16,8 @@ MAX_PART_GAP = 8
 """A part with more entries in its matrix, or whose bounds are further apart, is not branched on."""
 NODE_WORK = 400_000
 """Branch-and-bound nodes times matrix entries, for one part."""
+PIVOT_WORK = 2**30
+"""Simplex iterations times matrix entries, for one relaxation."""
 CALL_WORK = 100
 TOLERANCE = 1e-4
 
@@ -28,14 +30,15 @@ class Outcome:
     """The messages of a solution. Where a part is unsolved they are only a guess."""
     optimal: bool
     work: int
-    """The matrix entries branched on, and a quarter of those relaxed."""
+    """A count that grows with the matrices' entries, and with the iterations and nodes spent on them."""
 
 
 def minimise(program: Program, best: Flags, work_limit: int) -> Outcome:
     """`best` marks the messages of a scheme that works, and so solves every part of the program."""
     matrix, cost, least, count = program.matrix, program.cost, program.least, len(program.messages)
-    work = matrix.nnz // 4 + CALL_WORK
-    relaxed = _run(cost, matrix, least, node_limit=None)
+    options = {"maxiter": PIVOT_WORK // matrix.nnz}
+    relaxed = linprog(cost, -matrix, -least, bounds=(0, 1), method="highs-ds", options=options)
+    work = CALL_WORK + matrix.nnz // 4 + matrix.nnz * relaxed.nit // 2**15
     if not relaxed.success:
         return Outcome(0, program.messages, False, work)
     # Parts share no variable, so the relaxation is optimal in each, and each one's value can be rounded up.
@@ -52,8 +55,9 @@ def minimise(program: Program, best: Flags, work_limit: int) -> Outcome:
         if block.nnz > MAX_PART_ENTRIES or gaps[part] > MAX_PART_GAP or work > work_limit:
             optimal = False
             continue
-        work += block.nnz + CALL_WORK
-        result = _run(cost[columns], block, least[rows], NODE_WORK // block.nnz)
+        result = _branch(cost[columns], block, least[rows])
+        node_work = NODE_WORK if result.x is None else block.nnz * result.mip_node_count
+        work += CALL_WORK + block.nnz + node_work // 8
         if result.x is None:
             optimal = False
             continue
@@ -63,19 +67,10 @@ def minimise(program: Program, best: Flags, work_limit: int) -> Outcome:
     return Outcome(int(lower.sum()), program.messages[sent > 0.499], optimal, work)
 
 
-def _run(
-    cost: NDArray[np.float64], matrix: csr_array, least: NDArray[np.float64], node_limit: int | None
-) -> OptimizeResult:
-    """The linear relaxation if `node_limit` is None."""
+def _branch(cost: NDArray[np.float64], matrix: csr_array, least: NDArray[np.float64]) -> OptimizeResult:
     # The program is reduced already, and presolving it again only brings restarts.
-    branching = {"node_limit": node_limit, "mip_rel_gap": 0, "presolve": False}
-    return milp(
-        cost,
-        integrality=int(node_limit is not None),
-        bounds=(0, 1),
-        constraints=(matrix, least, np.inf),
-        options={} if node_limit is None else branching,
-    )
+    options = {"node_limit": NODE_WORK // matrix.nnz, "mip_rel_gap": 0, "presolve": False}
+    return milp(cost, integrality=1, bounds=(0, 1), constraints=(matrix, least, np.inf), options=options)
 
 
 def _parts(matrix: csr_array) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
