@@ -26,6 +26,8 @@ def saved(folder, content, name="graph.txt"):
         ("# c\nx y\na b\nb c\n", 2, "--header 1", 2),
         ("n1 n2\nn3 n4\n", 1, "--header 0", 2),
         ("0,1\nAda,Bo\nBo,Cy\n", 1, "--header 1", 2),
+        ("0,1\n50,60\n60,70\n", 1, "--header 1", 2),
+        ("Ada: Bo, Cy\nBo: Ada, Cy\nCy: Ada, Bo\n", 1, "--layout adjacency", 3),
         ("source,target\nsource,Bo\nBo,Cy\n", 1, "--header 0", 3),
         ("Nodes 3\nEdges 2\n1 2\n2 3\n", 1, "--header 2", 2),
         ("4 3\n1 2\n2 3\n3 4\n", 1, "--header 1", 3),

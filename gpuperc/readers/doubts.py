@@ -114,5 +114,5 @@ def _lists_neighbours(rows: Rows) -> bool:
     heads = rows.seen(rows.column(0))
     if heads.sum() < len(rows):
         return False
-    table = rows.table(range(rows.usual_width))
+    table = rows.cells()[2].reshape(len(rows), -1)
     return bool(heads[table].all() and (np.diff(np.sort(table), axis=1) != 0).all())

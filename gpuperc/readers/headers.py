@@ -123,6 +123,8 @@ def _is_data(rows: Rows, row: int, columns: list[int], numeric: set[int], uses: 
     kinds = rows.kinds[rows.row_codes(row)]
     fits = [kinds[column] != Kind.NAME for column in numeric if column < len(kinds)]
     if set(columns) <= numeric:
+        if rows.separator == "," and rows[row][:2] == ["0", "1"] and len(rows) > 1 and "2" not in rows.words:
+            return _recurs(rows, row, columns, uses)  # pandas heads unnamed columns with 0 and 1
         return all(uses[code] > 1 for code in _ids(rows, row, columns) if rows.kinds[code] == Kind.NAME)
     if (
         (fits and all(fits) and len(kinds) == rows.usual_width)

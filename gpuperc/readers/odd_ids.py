@@ -41,6 +41,8 @@ def check_ids(rows: Rows, table: NDArray[np.int32]) -> None:
     lists = [code for name, code in names.items() if not name.isalnum() and _lists_names(name, names)]
     if 5 * len(lists) >= len(names):
         refuse(lists[0], "is a list of other ids: pass --layout adjacency")
+    if len(rows) > 1 and all(re.match(r"\S+: ", rows.words[code]) for code in table[:, 0]):
+        refuse(table[0, 0], "may be a vertex and its first neighbour: pass --layout adjacency")
     alone = (np.bincount(table.ravel())[table] == 1).all(axis=1)
     for column in table.T:
         is_name, is_number = rows.kinds[column] == Kind.NAME, rows.kinds[column] == Kind.INTEGER
