@@ -8,7 +8,7 @@ from math import comb
 from pathlib import Path
 
 import numpy as np
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 
 from gpuperc import Histogram, Point, PointResult, Results, Workload
 from gpuperc.stream import UNIFORM_BITS, critical_bins
@@ -19,6 +19,23 @@ CASES = json.loads((Path(__file__).parent / "data" / "exact_disjoint.json").read
 def law_of_y(n, K, p):
     (case,) = [case for case in CASES if (case["n"], case["K"], case["p"]) == (n, K, p)]
     return np.array(case["pmf_Y"]) / sum(case["pmf_Y"])
+
+
+def fair_binomial(K):
+    return stats.binom.pmf(np.arange(K + 1), K, 0.5)
+
+
+def moments(law):
+    values = np.arange(len(law))
+    return law @ values, law @ (values - law @ values) ** 2
+
+
+def proxy(law, tilt):
+    """The least σ² with ln E exp(λ(Y − E Y)) ≤ λ²σ²/2 for every λ from 0 to `tilt`."""
+    mean, variance = moments(law)
+    tilts = np.linspace(0, tilt, 200)[1:]
+    cumulants = special.logsumexp(np.outer(tilts, np.arange(len(law)) - mean), axis=1, b=law)
+    return max(variance, np.max(2 * cumulants / tilts**2))
 
 
 @cache
@@ -111,3 +128,12 @@ def critical(random, K, n, trials, **settings):
 
 def results(*entries, **fields):
     return Results(entries[0].point.seed if entries else 0, list(entries), **fields)
+
+
+def agrees(estimate, truth):
+    """Within the 95% interval stretched to about 99.9%, since a test makes many comparisons."""
+    return (
+        1.7 * (estimate.low - estimate.value)
+        <= truth - estimate.value
+        <= 1.7 * (estimate.high - estimate.value)
+    )

@@ -1,7 +1,8 @@
 """Where rates on a grid of p cross a level.
 
 A misfit too small for any test to see can still move a crossing by several standard errors. So the
-interval always comes from a curve that may bend, over points on which the Gumbel shape is not rejected.
+interval always comes from a curve that may bend, over points on which the Gumbel shape is not rejected,
+and allows for what that curve may still miss.
 """
 
 import math
@@ -15,6 +16,10 @@ from .gumbel import Grid, GumbelFit
 from .intervals import Estimate, GoodnessOfFit, Rate, binomial_limits
 
 BRACKET_ALPHA = 0.002
+# An interval takes in this many times the gap between two fits, and is then widened because the counts
+# chose its points. With less, tests/test_coverage.py finds intervals that miss too often.
+DOUBT, WIDENING = 2, 1.15
+FEWEST_FOR_A_BEND = 7
 
 
 class Crossings:
@@ -29,8 +34,14 @@ class Crossings:
         self.mixed_points = int(grid.mixed.sum())
         self._whole = GumbelFit(grid, 1) if self.mixed_points >= 2 else None
         self.fit: GoodnessOfFit | None = self._whole.goodness if self._whole else None
+        self._fits: dict[tuple[bytes, int], GumbelFit] = {}
         self.bracketed: list[float] = []
         """The levels whose intervals no fit could narrow, so that they run from grid point to grid point."""
+
+    @property
+    def coarse(self) -> bool:
+        """The counts show a bend, on too few points to measure it."""
+        return self.fit is not None and self.fit.rejected and self.mixed_points < FEWEST_FOR_A_BEND
 
     def bracket(self, level: float) -> tuple[float, float]:
         """The p on either side that the counts rule out, assuming only that the curve rises."""
@@ -69,30 +80,36 @@ class Crossings:
         if self._whole is None or self.fit is None or self.mixed_points < 3:
             return None
         grid = self._grid
+        if self.fit.rejected and not grid.x[grid.mixed][0] < near < grid.x[grid.mixed][-1]:
+            return None
         # A point far out on a plateau says nothing of the crossing, but would forbid a bend.
         telling = grid.mixed | (self._whole.rarer_outcomes > 0.01)
-        if not self.fit.rejected:
-            return GumbelFit(grid[telling], 2).crossing(level, near)
-        if not grid.x[grid.mixed][0] < near < grid.x[grid.mixed][-1]:
-            return None
         distance = np.abs(grid.x - near)
         distance[pair] = 0
-        radii = np.sort(distance[grid.mixed])
+        radii = np.append(np.sort(distance[grid.mixed])[:-1], math.inf)
 
-        def nearest(count: int) -> NDArray[np.bool_]:
-            return telling & (distance <= radii[count - 1])
+        def nearest(count: int, degree: int) -> GumbelFit:
+            return self._fit_to(telling & (distance <= radii[min(count, len(radii)) - 1]), degree)
 
         count = self.mixed_points
-        while count > 3 and GumbelFit(grid[nearest(count)], 1).goodness.rejected:
+        while count > 3 and nearest(count, 1).goodness.rejected:
             count = max(3, int(0.8 * count))
-        local = GumbelFit(grid[nearest(count)], 2).crossing(level, near)
+        local = nearest(count, 2).crossing(level, near)
         # What the bend still misses shows as the distance to a fit with one term more, or else one fewer.
-        rival = self._whole
-        if self.mixed_points > 3:
-            rival = GumbelFit(grid[nearest(min(count + 1, self.mixed_points))], 3)
-        other = rival.crossing(level, near)
-        if local is None or other is None:
+        rivals = [nearest(count + 1, 3) if self.mixed_points > 3 else self._whole]
+        if self.fit.rejected and count == 3:
+            # A bend through three points cannot be tested, and one rival may agree with it by chance.
+            rivals += [nearest(5, 4)] if self.mixed_points > 4 else []
+            rivals += [nearest(2, 1)] if self.coarse else []
+        others = [other for rival in rivals if (other := rival.crossing(level, near))]
+        if local is None or len(others) < len(rivals):
             return None
-        doubt = 1.5 * abs(other.value - local.value)
+        doubt = DOUBT * max(abs(other.value - local.value) for other in others)
         down, up = math.hypot(local.value - local.low, doubt), math.hypot(local.high - local.value, doubt)
-        return Estimate(local.value, local.value - down, local.value + up)
+        return Estimate(local.value, local.value - WIDENING * down, local.value + WIDENING * up)
+
+    def _fit_to(self, chosen: NDArray[np.bool_], degree: int) -> GumbelFit:
+        """The levels mostly ask for the same fits."""
+        if (key := (chosen.tobytes(), degree)) not in self._fits:
+            self._fits[key] = GumbelFit(self._grid[chosen], degree)
+        return self._fits[key]

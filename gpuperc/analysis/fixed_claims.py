@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from . import theory
 from .claims import FEWEST_TRIALS, Claim, count, of_bound, of_range, place, within_assumptions
 from .events import FIXED
-from .intervals import Rate
 from .points import PointSummary
 from .thresholds import Threshold
 
@@ -94,11 +93,11 @@ def regimes(points: Sequence[PointSummary]) -> Iterator[Claim]:
         p_out, p_th = math.log(point.size.workload.m) / point.n, point.size.paper_threshold
         if point.outage and 0 < point.p <= p_out / MARGIN:
             outage.append((point, point.outage))
-        if point.outage and p_out * MARGIN <= point.p <= p_th / MARGIN:
-            shuffle.append((point, _but_not(point.no_shuffle.complement(), point.outage)))
+        if point.shuffle and p_out * MARGIN <= point.p <= p_th / MARGIN:
+            shuffle.append((point, point.shuffle))
         for fixed in point.fixed:
             if p_th * MARGIN <= point.p <= theory.paper_fixed_threshold(point.K, fixed.fixed_nodes):
-                benefit.append((point, _but_not(point.no_shuffle, fixed.no_shuffle)))
+                benefit.append((point, point.no_shuffle.without(fixed.no_shuffle)))
     for number, prediction, event, needs, rates in (
         (1, "below p_out the task is impossible", "outage", "a p well below ln m / n", outage),
         (
@@ -122,12 +121,3 @@ def regimes(points: Sequence[PointSummary]) -> Iterator[Claim]:
             quantity = f"P({event}) at {place(point)}"
             claim = claim.judged(of_range(rate, 0.5, 1), quantity, rate, f"the least of {count(len(rates))}")
         yield claim
-
-
-def _but_not(event: Rate, implying: Rate) -> Rate:
-    """The rate of an event without a rarer one that implies it.
-
-    The two may have been counted over different numbers of trials. The interval is then that of the fewer.
-    """
-    trials = min(event.trials, implying.trials)
-    return Rate.of(max(round((event.value - implying.value) * trials), 0), trials)

@@ -79,6 +79,14 @@ class Rate(Estimate):
     def complement(self) -> "Rate":
         return Rate.of(self.trials - self.count, self.trials)
 
+    def without(self, implying: "Rate") -> "Rate":
+        """The rate of this event without a rarer one that implies it.
+
+        The two may have been counted over different numbers of trials. The interval is that of the fewer.
+        """
+        trials = min(self.trials, implying.trials)
+        return Rate.of(max(round((self.value - implying.value) * trials), 0), trials)
+
     def rounded(self, number: float) -> str:
         if number in (0, 1):
             return f"{number:.0f}"

@@ -58,6 +58,11 @@ class PointSummary(AtPoint):
     fixed: tuple[FixedCosts, ...]
     flexible: FlexibleCosts | None
 
+    @property
+    def shuffle(self) -> Rate | None:
+        """A shuffle is needed, and no outage makes it impossible."""
+        return self.no_shuffle.complement().without(self.outage) if self.outage else None
+
 
 def summary_of(size: Size, counts: Counts) -> PointSummary:
     histograms = counts.histograms

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from . import theory
-from .crossings import Crossings
+from .crossings import FEWEST_FOR_A_BEND, Crossings
 from .events import NO_SHUFFLE, Event
 from .intervals import ALPHA, Estimate, GoodnessOfFit, Rate, binomial_limits, difference
 from .order_statistics import CriticalSample, fewest_trials
-from .pooling import Counts, CriticalBins
+from .pooling import Counts, CriticalBins, grouped
 from .sizes import AtSize, Size
 
 LEVELS = (0.01, 0.1, 0.5, 0.9, 0.99)
@@ -63,7 +63,10 @@ def from_critical(size: Size, bins: CriticalBins) -> Threshold:
     event, sample = Event(NO_SHUFFLE, size), CriticalSample(bins)
     found = {level: sample.quantile(level) for level in LEVELS}
     low, high, missed = found[0.1], found[0.9], [level for level in LEVELS if not found[level]]
-    messages = [f"the {_named(missed)} need {fewest_trials(missed[0])} trials"] if missed else []
+    messages = [
+        f"it takes {trials} trials to bound the {_named(levels)}"
+        for trials, levels in grouped(missed, fewest_trials).items()
+    ]
     if not found[0.5]:
         messages.append(f"so far the critical values lie {_between(sample.edges[0], sample.edges[-1])}")
     return Threshold(
@@ -145,6 +148,11 @@ def _grid_messages(event: Event, crossings: Crossings, missed: list[float]) -> t
         messages.append(f"the grid misses the {_named(missed)}: add points {sides}")
     if crossings.fit and crossings.fit.rejected and len(missed) < len(LEVELS):
         messages.append("the Gumbel shape is rejected, so each crossing is fitted close by, and widened")
+        if crossings.coarse:
+            messages.append(
+                f"with fewer than {FEWEST_FOR_A_BEND} points on the rise those intervals are rough: "
+                "add points, not trials"
+            )
     if crossings.bracketed:
         messages.append(
             f"too few points lie on the rise to trust a fit for the {_named(crossings.bracketed)}: "
@@ -170,4 +178,5 @@ def _between(low: float, high: float) -> str:
 
 
 def _named(levels: list[float]) -> str:
-    return ", ".join(f"{level:.0%}" for level in levels) + " point" + "s" * (len(levels) > 1)
+    *others, last = (f"{level:.0%}" for level in levels)
+    return f"{', '.join(others)} and {last} points" if others else f"{last} point"

@@ -95,8 +95,8 @@ def looseness(analysis: Analysis, ax: Axes) -> bool:
         for index, x in enumerate(tightest)
     ]
     if entries:
-        entries.append((ax.axhline(1, color=RED), "Azuma would be tight"))
-        entries.append((ax.axhline(4, **THEORY), "McDiarmid by node would be"))
+        entries.append((ax.axhline(1, color="black", linewidth=1), "Azuma would be tight"))
+        entries.append((ax.axhline(4, **THEORY), "McDiarmid would be tight"))
         log_scale(ax, "x")
         log_scale(ax, "y")
         label(ax, "$n$", r"$n$ over the lower tail's variance proxy", entries)

@@ -47,11 +47,19 @@ def regimes(analysis: Analysis, ax: Axes) -> bool:
     entries = [
         *_measured(ax, [(x.p, x.outage) for x in points], "outage", color=RED, marker="s", linestyle="-"),
         *_measured(
+            ax,
+            [(x.p, x.shuffle) for x in points],
+            "shuffle, flexible",
+            color=ORANGE,
+            marker="^",
+            linestyle="-",
+        ),
+        *_measured(
             ax, [(x.p, x.no_shuffle) for x in points], "no shuffle, flexible", color=BLUE, linestyle="-"
         ),
     ]
     fixed = grouped(((x.p, costs) for x in points for costs in x.fixed), lambda pair: pair[1].fixed_nodes)
-    for nodes, colour in zip(sorted(fixed), (GREEN, PURPLE, ORANGE, SKY), strict=False):
+    for nodes, colour in zip(sorted(fixed), (GREEN, PURPLE, SKY), strict=False):
         rates = [(at, costs.no_shuffle) for at, costs in fixed[nodes]]
         entries += _measured(
             ax, rates, f"no shuffle, fixed, C = {nodes}", color=colour, marker="D", linestyle="-"

@@ -46,8 +46,7 @@ def concentration_tables(analysis: Analysis) -> Iterator[Table]:
         ("p", "event", "a", "probability", "Azuma", "McDiarmid"),
         [(str(point.size), (point.p, *_step_cells(_well_seen(tail), sign))) for point, sign, tail in tails],
         terminal_rows=70,
-        # Each point's more telling side comes first: the paper's, unless Y is too near 0 to have one.
-        interest=[((sign == "≤") == (x.mean.value > 5)) - _well_seen(tail).azuma for x, sign, tail in tails],
+        interest=[_interest(*row) for row in tails],
         notes=_contradictions(points),
     )
     yield Table(
@@ -170,6 +169,12 @@ def _sides(point: Concentration) -> tuple[tuple[str, Tail], ...]:
 
 def _well_seen(tail: Tail) -> TailStep:
     return next((step for step in reversed(tail.steps) if step.probability.count >= 10), tail.steps[0])
+
+
+def _interest(point: Concentration, sign: str, tail: Tail) -> float:
+    """Each point's more telling side comes first: the paper's, unless Y is too near 0 to have one."""
+    telling, step = (sign == "≤") == (point.mean.value > 5), _well_seen(tail)
+    return 2 * telling + (step.probability.count > 0) - step.azuma
 
 
 def _step_cells(step: TailStep, sign: str) -> tuple[Cell, ...]:

@@ -54,10 +54,12 @@ def parts_of(cell: Cell) -> Parts:
             f"±{most.rounded(max(least.value - least.low, most.high - most.value))}",
         )
     if isinstance(cell, Estimate):
+        # An interval that starts at its value, as with a count of zero, is a limit on one side.
+        sign = "+" if cell.value == cell.low else "−" if cell.value == cell.high else "±"
         return Parts(
             cell.rounded(cell.value),
             f"[{cell.rounded(cell.low)}, {cell.rounded(cell.high)}]",
-            f"±{cell.rounded(max(cell.value - cell.low, cell.high - cell.value))}",
+            f"{sign}{cell.rounded(max(cell.value - cell.low, cell.high - cell.value))}",
         )
     if isinstance(cell, float):
         return Parts(f"{cell:,.0f}" if abs(cell) >= 1e5 else f"{cell:,.6g}")

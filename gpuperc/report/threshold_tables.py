@@ -9,11 +9,13 @@ from ..analysis.thresholds import Quantile, Threshold
 from .table import Cell, Table, gathered, series_heading
 
 _FIT = "χ²/dof is that of the Gumbel shape over a grid, and ! marks a fit rejected at 1%."
+_WHERE = "the notes to “Every quantile” (--all) say where to look."
 
 
 def threshold_tables(analysis: Analysis) -> Iterator[Table]:
     thresholds = analysis.thresholds
     others = [threshold for threshold in analysis.other_thresholds if threshold.median]
+    missed = len(analysis.other_thresholds) - len(others)
     yield Table(
         "No-shuffle threshold",
         f"The p at which half of all trials need no shuffle. p_th is the paper's (ln K / n)^(1/d). {_FIT}",
@@ -33,7 +35,7 @@ def threshold_tables(analysis: Analysis) -> Iterator[Table]:
             for t in thresholds
             if any(quantile.p for quantile in t.quantiles if quantile.level != 0.5)
         ),
-        terminal_rows=16,
+        terminal_rows=30,
     )
     yield Table(
         "Other thresholds",
@@ -44,6 +46,7 @@ def threshold_tables(analysis: Analysis) -> Iterator[Table]:
             (series_heading(t), (t.K, _event(t), t.median, _theory(t.at(0.5)), t.paper)) for t in others
         ),
         terminal_rows=24,
+        notes=[f"The grid misses {count(missed, 'more median')}: {_WHERE}"] if missed else [],
     )
     yield Table(
         "Every quantile",
@@ -51,8 +54,7 @@ def threshold_tables(analysis: Analysis) -> Iterator[Table]:
         ("probability", "p", "exact", "limit"),
         [
             (f"{t.size}: {_event(t)}, {count(t.trials, 'trial')}, {_fit(t) or 'no fit'}", row)
-            for t in (*thresholds, *analysis.other_thresholds)
-            if t.median
+            for t in (*thresholds, *others)
             for row in _quantile_rows(t)
         ],
         notes=_messages(analysis.other_thresholds),
