@@ -52,15 +52,25 @@ __device__ __forceinline__ u64 threshold_to_leave(Rows& rows, Workspace work, Fo
   return least(lowest, rows.job.top - 1) + 1;
 }
 
-// `left` is what greedy left at job.threshold, to which the rows are set. They are again on return.
-template <class Rows> __device__ __forceinline__ u64 critical_threshold(Rows& rows, Workspace work, Leftovers left) {
-  u64 fails = 0, succeeds = rows.job.top, threshold = rows.job.threshold;
+// Where hubs or a lack of nodes decide, the start drifts up to a low quantile of the critical values.
+__device__ __forceinline__ u64 next_start(const Job& job, u64 start, u64 critical, bool was_hard) {
+  if (job.leftovers) return start;  // spread greedy has run every trial from the same start
+  if (critical < start) return most(job.threshold, critical);
+  return was_hard ? start + (critical - start) / 16 : start;
+}
+
+// `left` is what greedy left at `start`, to which the rows are set. On return both are the next trial's.
+template <class Rows>
+__device__ __forceinline__ u64 critical_threshold(Rows& rows, Workspace work, Leftovers left, u64& start) {
+  u64 fails = 0, succeeds = rows.job.top, threshold = start;
+  bool was_hard = false;
   while (true) {
     bool was_forced = left.isolated;
     if (was_forced) rows.set_threshold(threshold = threshold_to_cover(rows, work, left, threshold));
     u32 roots = left.roots + left.isolated;
     while (roots && threshold < rows.job.top) {
       const Forest forest = grow_forest(rows, work, roots);
+      was_hard |= !forest.augmented;
       if (forest.augmented == roots) {
         roots = 0;
       } else if (forest.augmented || roots <= FEW) {
@@ -80,7 +90,8 @@ template <class Rows> __device__ __forceinline__ u64 critical_threshold(Rows& ro
       threshold = most((fails + succeeds) / 2, threshold - threshold / 8 - 1);
     }
     const bool is_settled = succeeds - fails <= 1;
-    rows.set_threshold(is_settled ? rows.job.threshold : threshold);
+    if (is_settled) threshold = start = next_start(rows.job, start, succeeds, was_hard);
+    rows.set_threshold(threshold);
     if (is_settled) return succeeds;
     left = greedy(rows, work);
   }

@@ -29,13 +29,13 @@ __device__ __forceinline__ void record(const Job& job, u64 index, u32 statistic,
   }
 }
 
-__device__ __forceinline__ void run_trial(const Job& job, Rows& rows, u64 index) {
+__device__ __forceinline__ void run_trial(const Job& job, Rows& rows, u64 index, u64& start) {
   const bool is_spread = !IN_SHARED && job.leftovers;
   const Workspace work = workspace_of(job, is_spread ? index : blockIdx.x);
   rows.trial = job.first_trial + index;
   const Leftovers left = is_spread ? job.leftovers[index] : greedy(rows, work);
 #if CRITICAL
-  const u64 threshold = critical_threshold(rows, work, left);
+  const u64 threshold = critical_threshold(rows, work, left, start);
   if (threadIdx.x == 0) record(job, index, 0, threshold);
 #else
   const u32 unmatched = match_roots(rows, work, left);
@@ -64,13 +64,14 @@ __device__ __forceinline__ void run_trial(const Job& job, Rows& rows, u64 index)
 extern "C" __global__ void __launch_bounds__(1024, 1) trials(const Job job) {
   Rows rows{job};
   if (threadIdx.x == 0) tally = {};
-  rows.set_threshold(job.threshold);
+  u64 start = job.threshold;
+  rows.set_threshold(start);
   while (true) {
     if (threadIdx.x == 0) tally.turn = atomicAdd(job.next_trial, (u64)job.trials_a_turn);
     __syncthreads();
     const u64 first = tally.turn, end = least(first + job.trials_a_turn, job.trials);
     if (first >= end) return;
-    for (u64 index = first; index < end; ++index) run_trial(job, rows, index);
+    for (u64 index = first; index < end; ++index) run_trial(job, rows, index, start);
   }
 }
 

@@ -11,7 +11,7 @@ from . import rows as source
 from .jit import implements, inlined
 from .lanes import LANES, counting_from, store
 from .philox import philox
-from .workspace import Words, Workspace, add, fill, has, remove
+from .workspace import Words, Workspace, add, fill, has, remove, signed
 
 LAYER = 1 << FRACTION_BITS
 BLOCK_BITS = 5
@@ -112,7 +112,7 @@ def _first_free(
     rows: DirectRows, trial: int, function: int, threshold: int, free: Words, is_full: bool
 ) -> tuple[int, bool]:
     """The row's first free node or n, and whether the row has any node."""
-    position, high_half, is_covered = 0, 0, False
+    position, high_half, is_covered = signed(0), signed(0), False
     while _layer_start(position) < threshold and not (is_covered and is_full):
         darts, high_half, position = _block_below(rows, trial, function, position, high_half, threshold)
         for node in darts:
@@ -179,7 +179,7 @@ def _draw_openings(rows: DirectRows, trial: int, first: int) -> None:
 @implements(source.list_row, DirectRows)
 def list_row(rows: DirectRows, trial: int, function: int, threshold: int, out: Words, at: int) -> int:
     threshold = _own_threshold(rows, function, threshold)
-    start, position, high_half = at, 0, 0
+    start, position, high_half = at, signed(0), signed(0)
     # Many layers could outgrow `out` with repeats.
     drops_repeats = threshold > LAYER
     while _layer_start(position) < threshold:
@@ -198,13 +198,14 @@ def list_row(rows: DirectRows, trial: int, function: int, threshold: int, out: W
 
 
 @implements(source.lowest_unseen, DirectRows)
-def lowest_unseen(rows: DirectRows, trial: int, function: int, cap: int, seen: Words) -> int:
-    position, high_half = 0, 0
+def lowest_unseen(rows: DirectRows, trial: int, function: int, cap: int, seen: Words) -> tuple[int, int]:
+    position, high_half, node = signed(0), signed(0), rows.n
     while _layer_start(position) < cap:
         darts, high_half, following = _block(rows, trial, function, position, high_half)
         for index in range(4):
             if not has(seen, darts[index]):
-                arrival = philox(rows.key, trial, position, function | ARRIVALS)[index]
-                cap = min(cap, _layer_start(position) + arrival)
+                level = _layer_start(position) + philox(rows.key, trial, position, function | ARRIVALS)[index]
+                if level < cap:
+                    cap, node = level, darts[index]
         position = following
-    return cap
+    return cap, node

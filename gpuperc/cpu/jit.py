@@ -14,9 +14,9 @@ from numba.extending import overload
 Function = Callable[..., Any]
 
 
-def kernel(function: Function) -> Any:
-    """A compiled function for other compiled functions to call."""
-    return numba.njit(nogil=True)(function)
+def pasted(function: Function) -> Any:
+    """A function with one caller, into which it is copied, so that LLVM sees its callees once less often."""
+    return numba.njit(inline="always")(function)
 
 
 def inlined(function: Function) -> Any:
@@ -33,7 +33,7 @@ def entry(function: Function) -> Any:
     """A compiled function for Python to call, kept on disk where there is a writable cache."""
     # numba names a cache after the function and watches only its file, so the name has to cover the callees.
     function.__qualname__ += "_" + _digest(Path(inspect.getfile(function)).parent)
-    compiled = kernel(function)
+    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True)(function)
     with contextlib.suppress(RuntimeError):
         compiled.enable_caching()
     return compiled

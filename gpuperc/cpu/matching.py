@@ -8,7 +8,7 @@ import numpy as np
 
 from .jit import inlined, routine
 from .rows import Rows, list_row
-from .workspace import NONE, Workspace, add, fill, has, longest_row, remove
+from .workspace import NONE, Workspace, add, fill, has, longest_row, remove, signed
 
 FOUND = -1
 
@@ -27,42 +27,46 @@ def forget_seen(rows: Rows, work: Workspace) -> None:
     add(work.seen, rows.n)
 
 
-@inlined
-def _row(rows: Rows, trial: int, function: int, threshold: int, work: Workspace) -> tuple[int, int]:
-    """Where the function's row starts and ends in the cache. A full cache keeps it until the next call."""
-    at = np.int64(work.row_at[function])
-    if at == NONE:
-        at = np.int64(work.cache_end[0])
-        end = list_row(rows, trial, function, threshold, work.cache, at + 1)
-        work.cache[at] = end - at - 1
-        if end + longest_row(rows.n) <= len(work.cache):
-            work.row_at[function], work.cache_end[0] = at, end
-    return at + 1, at + 1 + work.cache[np.uint64(at)]
+@routine
+def search(rows: Rows, trial: int, root: int, threshold: int, work: Workspace, tail: int) -> int:
+    """Matches `root` and returns FOUND, or returns how many nodes its tree has in the queue.
 
-
-@inlined
-def search(rows: Rows, trial: int, root: int, threshold: int, work: Workspace) -> int:
-    """Matches `root` and returns FOUND, or returns how many nodes its tree has in the queue."""
-    function, head, tail = np.uint32(root), 0, 0
+    A new tree has `tail` 0. Otherwise a stalled one goes on from the last node of its queue.
+    """
+    head = tail
     while True:
-        start, end = _row(rows, trial, function, threshold, work)
-        for index in range(start, end):
+        function = signed(work.owner[work.queue[np.uint64(head - 1)]]) if head else root
+        at = signed(work.row_at[np.uint64(function)])
+        if at == NONE:
+            at = signed(work.cache_end[0])
+            end = list_row(rows, trial, function, threshold, work.cache, at + 1)
+            work.cache[at] = end - at - 1
+            # A full cache keeps the row only until the next is listed.
+            if end + longest_row(rows.n) <= len(work.cache):
+                work.row_at[function], work.cache_end[0] = at, end
+        for index in range(at + 1, at + 1 + work.cache[np.uint64(at)]):
             node = work.cache[np.uint64(index)]
             if has(work.free, node):
-                _augment(work, root, node, head, tail)
+                augment(work, root, node, head, tail)
                 return FOUND
-            # Written whether or not the node is new: a branch here would be mispredicted half the time.
-            work.queue[np.uint64(tail)], work.reached_from[np.uint64(tail)] = node, head
-            tail += 1 - has(work.seen, node)
-            add(work.seen, node)
+            tail = reach(work, node, head, tail)
         if head == tail:
             return tail
-        function = work.owner[work.queue[np.uint64(head)]]
         head += 1
 
 
 @inlined
-def _augment(work: Workspace, root: int, free_node: int, step: int, tail: int) -> None:
+def reach(work: Workspace, node: int, step: int, tail: int) -> int:
+    """Queues the node unless it has been seen, and returns the new tail."""
+    # Written whether or not the node is new: a branch here would be mispredicted half the time.
+    work.queue[np.uint64(tail)], work.reached_from[np.uint64(tail)] = node, step
+    tail += 1 - has(work.seen, node)
+    add(work.seen, node)
+    return tail
+
+
+@inlined
+def augment(work: Workspace, root: int, free_node: int, step: int, tail: int) -> None:
     """Moves each function on the path one node along. Step s > 0 is the owner of `queue[s - 1]`."""
     remove(work.free, free_node)
     node = np.uint32(free_node)
@@ -83,8 +87,8 @@ def match_roots(rows: Rows, trial: int, threshold: int, work: Workspace, roots: 
     forget_rows(rows, work)
     left = 0
     for index in range(roots):
-        root = work.roots[index]
-        if matched + index - left == rows.n or search(rows, trial, root, threshold, work) != FOUND:
+        root = signed(work.roots[index])
+        if matched + index - left == rows.n or search(rows, trial, root, threshold, work, signed(0)) != FOUND:
             work.roots[left] = root
             left += 1
     return left

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from .jit import routine
 from .lanes import LANES, load, occupied
 from .placement_rows import PlacementRows, holders
-from .workspace import Workspace
+from .workspace import Workspace, signed
 
 
 @routine
@@ -24,7 +24,7 @@ def count_missing(
         function = work.roots[index]
         for slot in range(rows.inputs):
             if first_uses[function] >> slot & 1:
-                message = rows.functions[function * rows.inputs + slot]
+                message = signed(rows.functions[function * rows.inputs + slot])
                 for word in range(0, rows.words, LANES):
                     words, valid = load(rows.word_numbers, word), load(rows.valid, word)
                     if occupied(holders(rows.key, trial, message, words, threshold, valid)):

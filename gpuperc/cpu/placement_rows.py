@@ -10,7 +10,7 @@ from . import rows as source
 from .jit import implements, inlined, routine
 from .lanes import LANES, Lanes, lane, load, lowest_bit, occupied, store
 from .philox import philox
-from .workspace import Words, Workspace, remove
+from .workspace import Words, Workspace, remove, signed
 
 DEPTHS = UNIFORM_BITS // 4
 DEPTH_SHIFT = 28
@@ -53,7 +53,7 @@ def compare_planes(
 @inlined
 def holders(key: int, trial: int, message: Lanes, words: Lanes, threshold: int, among: Lanes) -> Lanes:
     alive = among & -int(threshold > 0)
-    tied, depth = alive, 0
+    tied, depth = alive, signed(0)
     while depth < DEPTHS and occupied(tied):
         alive, tied = compare_planes(key, trial, message, words, depth, threshold, alive, tied)
         depth += 1
@@ -74,7 +74,7 @@ def covering(
                 rows.stored, rows.functions[first + np.uint64(slot)] * (rows.words + LANES) + word
             )
     elif rows.inputs == 2 and threshold > 0:
-        a, b = rows.functions[first], rows.functions[first + np.uint64(1)]
+        a, b = signed(rows.functions[first]), signed(rows.functions[first + np.uint64(1)])
         tied_a = tied_b = alive
         for depth in range(DEPTHS):
             alive, tied_a = compare_planes(rows.key, trial, a, words, depth, threshold, alive, tied_a)
@@ -84,7 +84,8 @@ def covering(
                 break
     else:
         for slot in range(rows.inputs):
-            alive = holders(rows.key, trial, rows.functions[first + np.uint64(slot)], words, threshold, alive)
+            message = signed(rows.functions[first + np.uint64(slot)])
+            alive = holders(rows.key, trial, message, words, threshold, alive)
     return alive
 
 
@@ -169,27 +170,38 @@ def list_row(rows: PlacementRows, trial: int, function: int, threshold: int, out
 
 
 @implements(source.lowest_unseen, PlacementRows)
-def lowest_unseen(rows: PlacementRows, trial: int, function: int, cap: int, seen: Words) -> int:
+def lowest_unseen(rows: PlacementRows, trial: int, function: int, cap: int, seen: Words) -> tuple[int, int]:
+    node = rows.n
     for word in range(0, rows.words, LANES):
         unseen = load(rows.valid, word) & ~load(seen, word)
+        if not occupied(unseen):
+            continue
         found = covering(rows, trial, function, word, cap, unseen, unseen & 0)
-        if occupied(found):
-            for index in range(min(LANES, rows.words - word)):
-                bits = lane(found, index)
-                while bits:
-                    cap = min(cap, _level(rows, trial, function, word + index, lowest_bit(bits)))
-                    bits &= bits - 1
-    return cap
+        for index in range(min(LANES, rows.words - word) if occupied(found) else 0):
+            bits = lane(found, index)
+            while bits:
+                level = _level(rows, trial, function, word + index, lowest_bit(bits), cap)
+                if level < cap:
+                    cap, node = level, 32 * (word + index) + lowest_bit(bits)
+                bits &= bits - 1
+    return cap, node
 
 
 @inlined
-def _level(rows: PlacementRows, trial: int, function: int, word: int, bit: int) -> int:
-    """The largest uniform among the node's cells of the function's messages."""
+def _level(rows: PlacementRows, trial: int, function: int, word: int, bit: int, cap: int) -> int:
+    """The largest uniform among the node's cells of the function's messages, or else at least `cap`."""
     level = 0
     for slot in range(function * rows.inputs, (function + 1) * rows.inputs):
         uniform = 0
         for depth in range(DEPTHS):
-            for plane in philox(rows.key, trial, word | depth << DEPTH_SHIFT, rows.functions[slot]):
-                uniform = uniform << 1 | plane >> bit & 1
+            x, y, z, w = philox(rows.key, trial, word | depth << DEPTH_SHIFT, rows.functions[slot])
+            shift = UNIFORM_BITS - 4 - 4 * depth
+            uniform |= (
+                (x >> bit & 1) << 3 | (y >> bit & 1) << 2 | (z >> bit & 1) << 1 | w >> bit & 1
+            ) << shift
+            if uniform >= cap:
+                return uniform
+            if uniform + (1 << shift) <= level:
+                break
         level = max(level, uniform)
     return level

@@ -23,6 +23,6 @@ def list_row(rows: Rows, trial: int, function: int, threshold: int, out: Words, 
     raise NotImplementedError("compiled code only")
 
 
-def lowest_unseen(rows: Rows, trial: int, function: int, cap: int, seen: Words) -> int:
-    """The lowest level at which a node outside `seen` covers the function, or `cap` if that is lower."""
+def lowest_unseen(rows: Rows, trial: int, function: int, cap: int, seen: Words) -> tuple[int, int]:
+    """The level and node of the function's lowest edge to a node outside `seen`; or `cap` and n."""
     raise NotImplementedError("compiled code only")

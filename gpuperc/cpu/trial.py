@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .critical import critical_threshold
+from .critical import critical_threshold, next_start
 from .direct_rows import DirectRows
 from .fixed import OwnNodes, fixed_costs
-from .jit import entry, routine
+from .jit import entry, pasted
 from .matching import match_roots
 from .outage import count_missing
 from .placement_rows import PlacementRows
@@ -16,7 +16,7 @@ from .workspace import Workspace
 Columns = NDArray[np.int64]
 
 
-@routine
+@pasted
 def _match(rows: Rows, trial: int, threshold: int, work: Workspace, out: Columns, index: int) -> None:
     roots, isolated = greedy(rows, trial, threshold, work)
     left = match_roots(rows, trial, threshold, work, roots, rows.K - roots - isolated)
@@ -58,5 +58,7 @@ def direct_trials(rows: DirectRows, threshold: int, work: Workspace, start: int,
 
 @entry
 def critical_trials(rows: Rows, threshold: int, work: Workspace, start: int, out: Columns) -> None:
+    guess = threshold
     for index in range(len(out)):
-        out[index, 0] = critical_threshold(rows, start + index, threshold, work)
+        out[index, 0], was_hard = critical_threshold(rows, start + index, guess, work)
+        guess = next_start(threshold, guess, out[index, 0], was_hard)

@@ -1,6 +1,7 @@
 """The memory of one trial in flight, reused from each trial to the next."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,8 @@ from .lanes import LANES
 
 Words = NDArray[np.uint32]
 NONE = 0xFFFFFFFF
+# numba compiles a callee anew for each type of integer, and for each literal, that it is given.
+signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 CACHED_NODES_PER_FUNCTION = 24
 MOST_CACHED_NODES = 2**26
 

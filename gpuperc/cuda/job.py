@@ -26,7 +26,7 @@ JOB = np.dtype(
 
 def job_of(point: Point) -> NDArray[np.void]:
     """A job with the fields that the point alone decides. CuPy passes an array of one record by value."""
-    stream, job = stream_of(point), np.zeros(1, JOB)
+    stream, job = stream_of(point), np.zeros((), JOB)
     job["threshold"], job["top"] = stream.threshold, stream.top
     job["round_keys"] = (np.array(stream.key) + np.outer(range(10), KEY_STEPS)).ravel() & LOW_WORD
     job["K"], job["n"], job["m"], job["words"] = point.K, point.n, point.m, (point.n + 31) // 32

@@ -47,7 +47,7 @@ class Card:
 
     def philox_only(self, point: Point, threads: int, calls: int) -> NDArray[np.int64]:
         """Each thread's first word after it has fed Philox its own output `calls` times."""
-        job = np.zeros(1, JOB)
+        job = np.zeros((), JOB)
         job["round_keys"], job["trials"] = job_of(point)["round_keys"], calls
         with self._device:
             words = cupy.empty(threads, np.int64)
