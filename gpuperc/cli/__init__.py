@@ -21,6 +21,7 @@ SUBCOMMANDS: list[str] = [
     "analyze",
     "plan",
     "solve",
+    "bench",
 ]
 
 # Newer releases of typer carry their own copy of click, and none exports this class.

@@ -69,8 +69,11 @@ class CudaBackend:
     def memory(self, point: Point) -> int:
         return table_memory(point)
 
-    def is_tuned(self, point: Point) -> bool:
-        return not self._tuner(point).challengers
+    def tune(self, point: Point) -> None:
+        """Settles the launch shape now, which a long run would do as it goes."""
+        tuner = self._tuner(point)
+        while tuner.challengers:
+            self.histograms(point, 0, 2 * tuner.duel_trials)
 
     def _run(
         self, point: Point, start: int, stop: int, launch: Callable[[Shape, int, int], NDArray[np.int64]]

@@ -32,6 +32,11 @@ class Tuner:
     seconds: float = 0.0
     trials: int = 0
 
+    @property
+    def duel_trials(self) -> int:
+        rate = self.trials / self.seconds if self.seconds else 0.0
+        return self.fair_trials * max(1, math.ceil(DUEL_SECONDS * rate / self.fair_trials))
+
     def run(
         self,
         start: int,
@@ -39,7 +44,7 @@ class Tuner:
         build: Callable[[Shape], object],
         launch: Callable[[Shape, int, int], Counted],
     ) -> Iterator[Counted]:
-        """Launches the trials in order. A challenger and the best so far each get a slice, while there is room."""
+        """Launches the trials in order. While there is room, a challenger and the best each get a slice."""
 
         def timed(shape: Shape, trials: int) -> tuple[Counted, float]:
             nonlocal start
@@ -51,9 +56,7 @@ class Tuner:
             return counted, seconds
 
         while self.challengers and self.seconds > SECONDS_BEFORE_TUNING:
-            trials = self.fair_trials * math.ceil(
-                DUEL_SECONDS * self.trials / self.seconds / self.fair_trials
-            )
+            trials = self.duel_trials
             if stop - start < 2 * trials:
                 break
             challenger = self.challengers.pop(0)

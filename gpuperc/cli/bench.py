@@ -1,0 +1,69 @@
+"""gpuperc bench"""
+
+import json
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..errors import GpupercError
+from ..terminal import note, print_table, say
+
+if TYPE_CHECKING:
+    from ..bench.rows import Row
+    from ..bench.timing import Spread
+
+_GROUPS = "Any of cycle, direct, hard, critical, fixed, social, costs, threads and run."
+
+
+def bench(
+    backend: Annotated[
+        str, typer.Option(metavar="auto|cuda|cpu", help="auto measures both, if it can.")
+    ] = "auto",
+    only: Annotated[str | None, typer.Option(metavar="GROUP,...", help=_GROUPS)] = None,
+    seconds: Annotated[float, typer.Option(metavar="S", help="Roughly how long each rate is timed.")] = 0.5,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")] = False,
+) -> None:
+    """Measure trials a second on this machine, beside NumPy and SciPy. It takes about two minutes."""
+    from ..bench.rows import chosen_groups, measure, philox_rate
+    from ..engine import available_cores, open_backends
+
+    if not 0 < seconds <= 3600:
+        raise GpupercError(f"seconds must be above 0 and at most 3,600, not {seconds}")
+    groups = chosen_groups(only)
+    backends, reason = open_backends(backend)
+    if reason:
+        note(reason)
+    elif backend == "auto":
+        backends += open_backends("cpu")[0]
+    rows = []
+    for opened in backends:
+        for row in measure(opened, groups, seconds):
+            note(f"{row.backend}, {row.group}, {row.label}: {row.rate.value:.3g} trials a second", "dim")
+            rows.append(row)
+    devices, philox = {one.name: one.device for one in backends}, philox_rate(backends[0], seconds)
+    if as_json:
+        summary = {"devices": devices, "cores": available_cores(), "philox": philox and asdict(philox)}
+        print(json.dumps(summary | {"rows": [asdict(row) for row in rows]}))
+        return
+    for name, device in devices.items():
+        lines = [line for row in rows if row.backend == name for line in _lines(row)]
+        title = f"{name}: {device}" + (f", one thread of {available_cores()}" if name == "cpu" else "")
+        print_table(["case", "trials/s", "baseline", "trials/s", "ratio (range)"], lines, title)
+    if philox:
+        say(f"Philox4x32-10 alone: {_ranged(philox)} calls a second")
+    say("Each figure is the median of five rounds. docs/performance.md describes the cases.")
+
+
+def _lines(row: "Row") -> list[list[str]]:
+    ours = [f"{row.group}: {row.label}", _figure(row.rate.value)]
+    others = [[other.name, _figure(other.rate.value), _ranged(other.ratio)] for other in row.baselines]
+    return [(["", ""] if index else ours) + other for index, other in enumerate(others or [["", "", ""]])]
+
+
+def _ranged(spread: "Spread") -> str:
+    return f"{_figure(spread.value)} ({_figure(spread.low)}–{_figure(spread.high)})"
+
+
+def _figure(value: float) -> str:
+    return f"{float(f'{value:.3g}'):,g}"
