@@ -3,8 +3,8 @@
 // that no lower edge leaves, so the result is exact wherever the start was.
 
 // With more functions left than this, bisecting is cheaper than raising the threshold edge by edge.
-constexpr u32 FEW = 8;
-constexpr u64 NO_LEVEL = ~0ull;  // also what root_entry leaves in `lowest`
+[[maybe_unused]] constexpr u32 FEW = 8;
+[[maybe_unused]] constexpr u64 NO_LEVEL = ~0ull;  // also what root_entry leaves in `lowest`
 
 // The least threshold at which no function is isolated. The isolated functions then join the other roots.
 template <class Rows>
@@ -18,7 +18,10 @@ __device__ __forceinline__ u64 threshold_to_cover(Rows& rows, Workspace work, Le
     if (threadIdx.x == 0) tally.level = 0, tally.is_lacking = 0;
     scan_entries(
         rows, work, first, job.K, [&](u32 index) { return peek(entries[index].lowest) >= scanned; },
-        [&](u32 index, u32, auto level) { return atomicMin(&entries[index].lowest, level()), false; });
+        [&](u32 index, u32 node, u32 dart) {
+          atomicMin(&entries[index].lowest, rows.level(node, dart));
+          return false;
+        });
     __syncthreads();
     for (u32 index = first + threadIdx.x; index < job.K; index += blockDim.x) {
       if (entries[index].lowest == NO_LEVEL && threshold < job.top) tally.is_lacking = 1;
@@ -42,8 +45,8 @@ __device__ __forceinline__ u64 threshold_to_leave(Rows& rows, Workspace work, Fo
     rows.set_threshold(threshold = rows.wider(threshold));
     scan_entries(
         rows, work, 0, forest.size, [](u32) { return true; },
-        [&](u32, u32 node, auto level) {
-          if (!(work.owner[node] & SEEN)) atomicMin(&tally.level, level());
+        [&](u32, u32 node, u32 dart) {
+          if (!(work.owner[node] & SEEN)) atomicMin(&tally.level, rows.level(node, dart));
           return false;
         });
     __syncthreads();

@@ -44,7 +44,7 @@ struct DirectRows {
     return known;
   }
 
-  // Offers the darts of one block to `take(node, level)` until that returns true.
+  // Offers the darts of one block to `take(node, dart)` until that returns true.
   template <class Take> __device__ __forceinline__ bool advance(Take take) {
     const Words block = philox(job, trial, position, function);
     const u32 first_word = 4 * (position & LAST_BLOCK), used = words_used(first_word, block.x);
@@ -56,11 +56,14 @@ struct DirectRows {
       const u64 product = (u64)word_of(block, index) * job.n;
       const bool lands = index < used && (index || first_word) && (u32)product >= job.uneven;
       if (!lands || (is_cut && word_of(times, index) >= (u32)threshold)) continue;
-      if (take((u32)(product >> 32), [&] { return layer_start() + word_of(arrivals(position), index); })) return true;
+      if (take((u32)(product >> 32), index)) return true;
     }
     position = (used > 4 ? position : position | LAST_BLOCK) + 1;
     return false;
   }
+
+  // Of the dart that is on offer.
+  __device__ __forceinline__ u64 level(u32, u32 dart) const { return layer_start() + word_of(arrivals(position), dart); }
 
  private:
   // How many of the five words from `first_word` on the layer uses. The first is known to be used.

@@ -12,7 +12,7 @@ __device__ __forceinline__ void propose(Rows& rows, Workspace work, u32 items, F
   rows.open(function, NONE);
   while (true) {
     u32 won = NONE, loser = FREE;
-    const bool has_ended = rows.advance([&](u32 node, auto) {
+    const bool has_ended = rows.advance([&](u32 node, u32) {
       is_covered = true;
       const u32 previous = atomicMin(work.owner + node, function);
       if (previous > function) won = node, loser = previous;

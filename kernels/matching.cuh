@@ -1,7 +1,7 @@
 // From greedy's matching to a maximum one, in phases. A phase grows disjoint breadth-first trees from all
 // the unmatched functions at once, and each tree that reaches a free node matches its root.
 
-// Calls `visit(index, node, level)` on the edges of entries `head` to `tail` - 1, until it returns true or
+// Calls `visit(index, node, dart)` on the edges of entries `head` to `tail` - 1, until it returns true or
 // `is_wanted(index)` turns false. Few rows are cut into parts, so that every thread has some work.
 template <class Rows, class IsWanted, class Visit>
 __device__ __forceinline__ void scan_entries(Rows& rows, Workspace work, u32 head, u32 tail, IsWanted is_wanted,
@@ -13,7 +13,7 @@ __device__ __forceinline__ void scan_entries(Rows& rows, Workspace work, u32 hea
     const u32 index = head + item / parts, start = item % parts * part_length;
     if (start >= length || !is_wanted(index)) continue;
     rows.open_part(work.entries[index].function, start, least(part_length, length - start));
-    while (!rows.advance([&](u32 node, auto level) { return visit(index, node, level); }) &&
+    while (!rows.advance([&](u32 node, u32 dart) { return visit(index, node, dart); }) &&
            !rows.is_exhausted() && is_wanted(index)) {}
   }
 }
@@ -29,7 +29,7 @@ template <class Rows> __device__ __forceinline__ Forest grow_forest(Rows& rows, 
     tree = index < roots ? index : entries[index].tree;
     return peek(entries[tree].path.node) == NONE;
   };
-  auto visit = [&](u32 index, u32 node, auto) {
+  auto visit = [&](u32 index, u32 node, u32) {
     const u32 function = peek(work.owner[node]);
     const u32 holder = function & SEEN ? function : atomicCAS(work.owner + node, function, SEEN | tree);
     if (holder & SEEN || holder != function) {

@@ -46,7 +46,7 @@ struct PlacementRows {
     open_part(function, word, first - word + (word < first ? 0 : job.words));
   }
 
-  // Scans on a little, and offers what it finds to `take(node, level)` until that returns true.
+  // Scans on a little, and offers what it finds to `take(node, 0)` until that returns true.
   // Every step is the same work, and finds wait for the end of the burst, so a warp stays together.
   template <class Take> __device__ __forceinline__ bool advance(Take take) {
     u32 found, word, steps = job.burst;
@@ -67,7 +67,7 @@ struct PlacementRows {
     } while (least(--steps, words_left) && !found);
     for (; found; found &= found - 1) {
       u32 node = 32 * word + __ffs(found) - 1;
-      if (node < job.n && take(node, [&] { return level(node); })) return true;
+      if (node < job.n && take(node, 0)) return true;
     }
     return false;
   }
@@ -79,9 +79,8 @@ struct PlacementRows {
     return held;
   }
 
- private:
   // The largest uniform among the node's cells of the function's messages.
-  __device__ __forceinline__ u64 level(u32 node) const {
+  __device__ __forceinline__ u64 level(u32 node, u32) const {
     u64 uniforms[INPUTS] = {}, largest = 0;
 #pragma unroll 1
     for (u32 depth = 0, bit = node % 32; depth < DEPTHS; ++depth) {
