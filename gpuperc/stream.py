@@ -82,7 +82,11 @@ def threshold_of_p(point: Point, p: float) -> int:
     low, high = 0, stream_of(point).top
     while low < high:
         middle = (low + high + 1) // 2
-        low, high = (middle, high) if p_of_threshold(point, np.array([middle]))[0] <= p else (low, middle - 1)
+        low, high = (
+            (middle, high)
+            if p_of_threshold(point, np.array([middle], np.int64))[0] <= p
+            else (low, middle - 1)
+        )
     return low
 
 

@@ -1,13 +1,49 @@
+import shutil
+import sys
+
 import pytest
+from shim import fake_cupy
 
 from gpuperc import GpupercError
 from gpuperc.engine import open_backends
 
 
-@pytest.fixture(scope="session", params=["cpu", "cuda"])
-def backend(request):
-    """Each backend that this machine can run."""
+@pytest.fixture
+def shim(monkeypatch):
+    """Stands in for CuPy, so that the cuda backend runs the real kernels on the CPU."""
+    if not shutil.which("g++"):
+        pytest.skip("the shim needs g++")
+    holders_of_cupy = ["gpuperc.cuda.launch", "gpuperc.cuda.backend"]
+    monkeypatch.setitem(sys.modules, "cupy", fake_cupy)
+    for name in holders_of_cupy:
+        monkeypatch.delitem(sys.modules, name, raising=False)
+    yield fake_cupy
+    for name in holders_of_cupy:
+        sys.modules.pop(name, None)
+
+
+def _open(request):
+    if request.param == "shim":
+        request.getfixturevalue("shim")
+        return open_backends("cuda")[0][0]
     try:
         return open_backends(request.param)[0][0]
     except GpupercError as error:
         pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session", params=["cpu", "cuda"])
+def backend(request):
+    """Each backend that runs at full speed on this machine."""
+    return _open(request)
+
+
+@pytest.fixture(params=["shim", "cuda"])
+def kernels(request):
+    """The cuda backend: behind the shim, and on a card if there is one."""
+    return _open(request)
+
+
+@pytest.fixture(params=["cpu", "shim", "cuda"])
+def any_backend(request):
+    return _open(request)

@@ -8,16 +8,16 @@ from gpuperc.philox import philox
 from gpuperc.stream import stream_of
 
 
-def _words(point, trial, position, subject):
+def words(point, trial, position, subject):
     return philox(stream_of(point).key, trial % 2**32, position, trial >> 32, subject)
 
 
 def uniforms(point, trial):
     """The 40-bit uniform of every (message, node)."""
-    words = np.arange((point.n + 31) // 32)
-    cells = np.zeros((point.m, len(words), 32), np.uint64)
+    numbers = np.arange((point.n + 31) // 32)
+    cells = np.zeros((point.m, len(numbers), 32), np.uint64)
     for depth in range(10):
-        for plane in _words(point, trial, depth << 28 | words, np.arange(point.m)[:, None]):
+        for plane in words(point, trial, depth << 28 | numbers, np.arange(point.m)[:, None]):
             cells = cells << 1 | plane[..., None] >> np.arange(32, dtype=np.uint64) & 1
     return cells.reshape(point.m, -1)[:, : point.n]
 
@@ -38,7 +38,7 @@ def direct_rows(point, trial, threshold):
     rows = [[] for _ in functions]
     for layer in range(-(-int(thresholds.max()) // 2**32)):
         draws, arrivals = (
-            np.stack(_words(point, trial, layer << 5 | np.arange(32), subject), axis=2).reshape(point.K, -1)
+            np.stack(words(point, trial, layer << 5 | np.arange(32), subject), axis=2).reshape(point.K, -1)
             for subject in (functions, functions | 2**31)
         )
         darts = np.searchsorted(stream.layer_table, draws[:, 0] << 32 | arrivals[:, 0])

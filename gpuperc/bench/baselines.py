@@ -37,7 +37,7 @@ def recipes_for(point: Point) -> list[Recipe]:
 
 
 def cupy_isolated(point: Point, p: float, trials: int) -> int:
-    """The isolated functions of all the trials. Array code has no matching, so this does less than a trial."""
+    """The isolated functions of all the trials. Array code has no matching, so it does less work."""
     import cupy
 
     first, second = cupy.asarray(point.workload.functions).T

@@ -77,7 +77,7 @@ def _cycles() -> Iterator[Case]:
 
 def social_graph(people: int = 4039, friendships: int = 88_234) -> Workload:
     """A Chung–Lu graph the size of SNAP's Facebook circles, whose largest degree is about 1,000 too."""
-    weights = (np.arange(people) + 2.0) ** -0.5
+    weights = (np.arange(people) + 1.0) ** -0.5
     ends = np.random.default_rng(0).choice(people, (2 * friendships, 2), p=weights / weights.sum())
     ends = np.sort(ends[ends[:, 0] != ends[:, 1]], axis=1)
     first_seen = np.sort(np.unique(ends, axis=0, return_index=True)[1])

@@ -88,7 +88,7 @@ def _layer_start(position: int) -> int:
 def _block_below(
     rows: DirectRows, trial: int, function: int, position: int, high_half: int, threshold: int
 ) -> tuple[Darts, int, int]:
-    """`_block` without the darts that arrive too late. Only a layer that the threshold cuts draws arrivals."""
+    """`_block` without the darts that arrive too late. Only a layer that is cut draws its arrivals."""
     darts, high_half, following = _block(rows, trial, function, position, high_half)
     room = threshold - _layer_start(position)
     if room < LAYER:

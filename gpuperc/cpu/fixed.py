@@ -76,7 +76,7 @@ def fixed_costs(rows: PlacementRows, trial: int, threshold: int, own: OwnNodes) 
 
 @inlined
 def _find_best_nodes(rows: PlacementRows, trial: int, threshold: int, own: OwnNodes, first: int) -> None:
-    """Leaves in `best`, for LANES pieces, the nodes that lack each slot, and then those that lack the least."""
+    """Leaves in `best`, for LANES pieces, the nodes that lack each slot, then those that lack the least."""
     words, best = load(own.words, first), load(own.nodes, first)
     ones = twos = fours = eights = best & 0
     for slot in range(rows.inputs):

@@ -61,7 +61,7 @@ def shapes_for(point: Point, limits: Limits) -> list[Shape]:
     greedy and in narrow levels of the search, and the fewer they are the less that wastes.
     """
     # Search entries are written to all the time only where greedy leaves many functions.
-    places = (2, 1, 0) if point.sampler == "direct" or 2 * point.K > point.n else (1, 2, 0)
+    places = (2, 1, 0) if point.sampler == "direct" or point.n < 2 * point.K else (1, 2, 0)
     largest = max(32, point.K // 4)
     likely: list[Shape] = []
     unlikely: list[Shape] = []
@@ -75,7 +75,7 @@ def shapes_for(point: Point, limits: Limits) -> list[Shape]:
         fitting = [shape for shape in filling if shape.threads <= largest]
         likely += fitting[:1]
         unlikely += fitting[1:3]
-    if point.K <= point.n and not resident_blocks(point, limits, 32, 1):
+    if point.n >= point.K and not resident_blocks(point, limits, 32, 1):
         # A thread needs many functions to even out long scans, and few where every row is a few darts.
         functions_a_thread = 8 if point.sampler == "direct" else 32
         parts = point.K // (SPREAD_THREADS * functions_a_thread)

@@ -1,9 +1,9 @@
 """Finds a card's best shape by timing real trials, none of which is wasted."""
 
 import math
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from time import perf_counter
 from typing import TypeVar
 
 from ..point import Point
@@ -49,9 +49,9 @@ class Tuner:
         def timed(shape: Shape, trials: int) -> tuple[Counted, float]:
             nonlocal start
             build(shape)
-            began = time.perf_counter()
+            began = perf_counter()
             counted = launch(shape, start, start + trials)
-            seconds = time.perf_counter() - began
+            seconds = perf_counter() - began
             start, self.trials, self.seconds = start + trials, self.trials + trials, self.seconds + seconds
             return counted, seconds
 
