@@ -58,7 +58,7 @@ def writing(path: PathLike) -> Iterator[tuple[Results | None, Callable[[Results]
         raise GpupercError(f"cannot write {path}: the folder {Path(path).parent} does not exist")
     if target.exists() and not target.is_file():
         raise GpupercError(f"cannot write {path}: it is not a file")
-    lock = FileLock(f"{target}.lock")
+    lock = FileLock(target.with_name(f".{target.name}.lock"))
     if target.exists() and not os.path.exists(lock.lock_file):
         load(path)  # leave no lock file beside a file that is not ours
     try:

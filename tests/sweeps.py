@@ -1,16 +1,15 @@
 """What the tests of running share."""
 
 import os
-import subprocess
-import sys
 import time
 from pathlib import Path
 
 import gpuperc
-from gpuperc import running
+from gpuperc import Histogram, engine, running
 from gpuperc.store import load
 
 SMALL = {"workload": "cycle", "K": [12, 20], "n": [24, 33], "p": [0.25, 0.4], "trials": 600, "seed": 7}
+ONE = {"workload": "cycle", "K": 12, "n": 24, "p": 0.35, "seed": 7}
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(gpuperc.__file__).parents[1])}
 
 
@@ -39,9 +38,12 @@ def contents(results):
     }
 
 
-def start(*arguments):
-    command = [sys.executable, "-m", "gpuperc", *map(str, arguments)]
-    return subprocess.Popen(command, env=ENVIRONMENT, stderr=subprocess.PIPE, text=True)
+def assert_counts_its_ranges(results):
+    cpu = engine.open_backends("cpu")[0][0]
+    for entry in results.points:
+        parts = [engine.count_trials(cpu, entry.point, *span) for span in entry.ranges]
+        for name, histogram in entry.histograms.items():
+            assert histogram == sum((part[name] for part in parts), Histogram())
 
 
 def trials_in(path):

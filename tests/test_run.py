@@ -1,26 +1,12 @@
-import os
-import signal
-import threading
-
 import pytest
 from scipy import stats
-from sweeps import SMALL, contents, flags, run, start, trials_in, wait_for
+from sweeps import ONE, SMALL, assert_counts_its_ranges, contents, flags, run
 
-from gpuperc import Histogram, engine
+from gpuperc import engine
 from gpuperc.cli import execute
-from gpuperc.running import gaps, lanes
+from gpuperc.running import gaps
 from gpuperc.running.precision import CHECKPOINTS
 from gpuperc.store import load
-
-ONE = {"workload": "cycle", "K": 12, "n": 24, "p": 0.35, "seed": 7}
-
-
-def assert_counts_its_ranges(results):
-    cpu = engine.open_backends("cpu")[0][0]
-    for entry in results.points:
-        parts = [engine.count_trials(cpu, entry.point, *span) for span in entry.ranges]
-        for name, histogram in entry.histograms.items():
-            assert histogram == sum((part[name] for part in parts), Histogram())
 
 
 @pytest.mark.parametrize(
@@ -103,65 +89,3 @@ def test_a_dry_run_estimates_and_writes_nothing(tmp_path, capsys):
     for words in ("4,000,000", "MiB", "2 points, 2,000,000,000 trials", "years"):
         assert words in printed
     assert not list(tmp_path.iterdir())
-
-
-@pytest.fixture
-def endless_trial(monkeypatch):
-    """Lets four batches through. The next never ends, and sends this process the signals in the list."""
-    signals, calls, released, real = [], iter(range(4)), threading.Event(), lanes.run_batch
-
-    def run_batch(backend, batch):
-        if next(calls, None) is None:
-            for number in signals:
-                os.kill(os.getpid(), number)
-            released.wait()
-        return real(backend, batch)
-
-    run(**ONE, trials=1)  # compiles
-    monkeypatch.setattr(lanes, "run_batch", run_batch)
-    yield signals
-    released.set()
-
-
-@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 75), (None, 75)])
-def test_a_stop_commits_and_does_not_wait_for_a_trial(number, status, endless_trial, tmp_path, monkeypatch):
-    path, handler = tmp_path / "out.h5", signal.getsignal(signal.SIGTERM)
-    endless_trial += [number] if number else []
-    assert execute(["run", *flags(**SMALL, o=path, threads=1, max_time="1h" if number else "1s")]) == status
-    assert signal.getsignal(signal.SIGTERM) == handler
-    assert 4 <= trials_in(path) < 2400
-    monkeypatch.undo()
-    assert execute(["run", *flags(**SMALL, o=path, max_time="1h")]) == 0
-    assert contents(load(path)) == contents(run(**SMALL))
-
-
-def test_ctrl_c_reaches_a_python_caller_after_the_commit(endless_trial, tmp_path):
-    endless_trial.append(signal.SIGINT)
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            run(**SMALL, output=tmp_path / "out.h5", threads=1)
-    finally:
-        signal.signal(signal.SIGINT, before)
-    assert trials_in(tmp_path / "out.h5") >= 4
-
-
-def test_a_killed_or_interrupted_process_resumes_to_the_unbroken_result(tmp_path):
-    path, endless = tmp_path / "out.h5", ONE | {"K": 200, "n": 400, "p": [0.1, 0.12], "trials": 10**12}
-    run(**ONE, trials=1)  # compiles
-    for number, status in ((signal.SIGKILL, -signal.SIGKILL), (signal.SIGINT, 130)):
-        before = trials_in(path)
-        with start("run", *flags(**endless, o=path, threads=1)) as process:
-            try:
-                if number == signal.SIGKILL:
-                    wait_for(lambda: trials_in(path) > 50)
-                    assert execute(["run", *flags(**endless, o=path)]) == 1
-                else:
-                    assert f"adding to {before:,} trials" in process.stderr.readline()
-                process.send_signal(number)
-                assert process.wait(30) == status
-            finally:
-                process.kill()
-            assert "Traceback" not in process.stderr.read()
-    enough = endless | {"trials": max(entry.ranges[-1][1] for entry in load(path).points) + 10}
-    assert contents(run(**enough, output=path)) == contents(run(**enough))

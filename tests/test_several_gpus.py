@@ -1,10 +1,11 @@
 """The scheduler on stand-in GPUs, which count on the CPU."""
 
 import pytest
-from sweeps import SMALL, contents, run
+from sweeps import SMALL, contents, run, trials_in, wait_for
 
 from gpuperc import GpupercError, engine
 from gpuperc.cpu.backend import CpuBackend
+from gpuperc.running import runner
 
 
 class StandIn(CpuBackend):
@@ -68,3 +69,25 @@ def test_a_point_that_no_gpu_can_hold_is_an_error(run_on, limit, cause):
 def test_solver_costs_go_to_the_cpu(run_on):
     sweep = {"costs": "intermediate", "trials": 10}
     assert contents(run_on(StandIn("a"), **sweep)) == contents(run(**SMALL | sweep))
+
+
+def test_a_gpu_works_through_a_commit_and_a_commit_does_not_wait_for_it(run_on, tmp_path, monkeypatch):
+    path, gpu, write = tmp_path / "out.h5", StandIn("a"), runner._Run._commit
+    columns, overlaps = gpu.columns, []
+
+    def waits_for_a_commit(point, start, stop):
+        wait_for(lambda: not start or trials_in(path), 30)
+        return columns(point, start, stop)
+
+    def commit(self):
+        write(self)
+        if trials_in(path) and not overlaps:
+            # The scheduler is held up here, so these batches were sent before the commit.
+            wait_for(lambda: sum(size for _, size in gpu.batches) > trials_in(path), 30)
+            overlaps.append(trials_in(path))
+
+    monkeypatch.setattr(gpu, "columns", waits_for_a_commit)
+    monkeypatch.setattr(runner._Run, "_commit", commit)
+    monkeypatch.setattr(runner, "COMMIT_SECONDS", 0)
+    assert contents(run_on(gpu, output=path)) == contents(run(**SMALL))
+    assert overlaps

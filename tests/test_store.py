@@ -166,5 +166,5 @@ def test_a_full_disk_leaves_the_last_commit(tmp_path):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert contents(load(path)) == contents(first)
-    assert not list(tmp_path.glob(".*"))
+    assert not list(tmp_path.glob("*.tmp"))
     assert contents(run(**larger, output=path)) == contents(run(**larger))

@@ -213,7 +213,8 @@ def test_bad_flags_get_one_line_and_leave_nothing(change, cause, tmp_path, monke
         (b"K = 5\nn = 9\ncritical = 'yes'", "true or false"),
         (b"K = 5\nn = 9\n[[sweep]]\np = 1\n[[sweep]]\np = []", "sweep 2: p has no values"),
         ("K = 5".encode("utf-16"), "not UTF-8"),
-        (b"", "give -K"),
+        (b"", "describes no points"),
+        (b"workload = ''", "workload is empty"),
     ],
 )
 def test_bad_sweep_files(text, cause, tmp_path):

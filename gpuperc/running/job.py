@@ -60,17 +60,21 @@ def job_of(sweep: PathLike | None, flags: dict[str, Any]) -> Job:
     if sweep is not None and not is_toml:
         _add_points_of(load(sweep), job, given)
         job.sweeps.flags = [None]
-    elif is_toml or names_points:
+    elif tables or names_points:
         for number, table in enumerate(tables or [{}], 1):
             try:
                 job.sweeps.add(Options.layered(top, table, flags))
             except GpupercError as error:
                 raise GpupercError(f"{sweep}, sweep {number}: {error}" if tables else str(error)) from None
-    elif job.output and job.output.exists():
+    elif not is_toml and job.output and job.output.exists():
         _add_points_of(load(job.output), job, given)
         job.sweeps.flags = [shlex.join(flag_words(given))]
     else:
-        raise GpupercError("give a sweep file, or flags such as -K 100 -n 200 -p 0.15")
+        raise GpupercError(
+            f"{sweep} describes no points: give keys such as K, n and p"
+            if is_toml
+            else "give a sweep file, or flags such as -K 100 -n 200 -p 0.15"
+        )
     _check_kept(job.requests)
     return job
 

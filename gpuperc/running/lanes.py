@@ -43,7 +43,8 @@ class Lane:
     threads: int
     batch_seconds: float
     submit: Callable[[Batch], Future[Counted]]
-    in_flight: int = 0
+    load: int = 0
+    """The work in flight, in the scheduler's slots."""
     largest_batch: dict[Point, int] = field(default_factory=dict)
     """For the points at which the device ran short of memory."""
 
@@ -73,9 +74,11 @@ class Station:
 
     @property
     def description(self) -> str:
-        threads = f", {counted(self.threads, 'thread')}" if self.backend.name == "cpu" else ""
+        on_cpu = self.backend.name == "cpu"
+        threads = f", {counted(self.threads, 'thread')}" if on_cpu else ""
+        memory = f"{'workspace' if on_cpu else 'host memory'} {memory_text(self.memory)}"
         purpose = "" if self.role.samples else ", for the points with solver costs"
-        return f"{self.role.device}{threads}{purpose} (workspace {memory_text(self.memory)})"
+        return f"{self.role.device}{threads}{purpose} ({memory})"
 
 
 def open_stations(

@@ -68,6 +68,8 @@ def word(key: str) -> str:
 def workloads_in(value: Any) -> list[Any]:
     """The names of built-in workloads as str, files as Path, and whatever else Python gave as it is."""
     if isinstance(value, str):
+        if not value.strip():
+            raise GpupercError("workload is empty: give a built-in workload's name, or a file")
         names = [name.strip() for name in value.split(",")]
         return names if all(BUILT_IN.fullmatch(name) for name in names) else [Path(value)]
     if isinstance(value, os.PathLike):

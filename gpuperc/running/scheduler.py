@@ -17,6 +17,8 @@ from .task import Task
 
 # A second batch waits behind each running one, so that no device idles during a commit or a round trip.
 _BATCHES_A_THREAD = 2
+# A batch that its point could not fill takes fewer slots, so that many short points keep a device busy too.
+_SLOTS_A_BATCH = 16
 _MOST_GROWTH = 16
 _MOST_LOSSES = 5
 
@@ -48,6 +50,14 @@ class _Pace:
         return max(self.smallest, min(fitting, _MOST_GROWTH * self.largest_run))
 
 
+@dataclass(frozen=True)
+class _Sent:
+    lane: Lane
+    task: Task
+    batch: Batch
+    slots: int
+
+
 class Scheduler:
     """Points take turns, so that an unfinished run has counts for all of them."""
 
@@ -57,7 +67,7 @@ class Scheduler:
         self.seconds_left: float | None = None
         self._open, self._pool = deque(tasks), pool
         self._paces: dict[tuple[Role, Task], _Pace] = {}
-        self._returned: queue.SimpleQueue[tuple[Lane, Task, Batch, Future[Counted]]] = queue.SimpleQueue()
+        self._returned: queue.SimpleQueue[tuple[_Sent, Future[Counted]]] = queue.SimpleQueue()
         self._losses: Counter[tuple[Task, int]] = Counter()
 
     @property
@@ -71,7 +81,7 @@ class Scheduler:
     def step(self, patience: float) -> None:
         """Fills every lane, and takes in what comes back, waiting `patience` seconds at most."""
         for lane in self._pool.lanes():
-            while lane.in_flight < _BATCHES_A_THREAD * lane.threads and self._feed(lane):
+            while lane.load < _SLOTS_A_BATCH * _BATCHES_A_THREAD * lane.threads and self._feed(lane):
                 pass
         try:
             self._take_in(*self._returned.get(timeout=patience))
@@ -101,14 +111,15 @@ class Scheduler:
         for _ in range(len(self._open)):
             task = self._open[0]
             self._open.rotate(-1)
-            if _can_take(lane, task.point) and (batch := task.take(self._batch_size(lane, task))):
-                lane.in_flight += 1
-                lane.submit(batch).add_done_callback(partial(self._on_return, lane, task, batch))
+            if _can_take(lane, task.point) and (batch := task.take(size := self._batch_size(lane, task))):
+                sent = _Sent(lane, task, batch, math.ceil(_SLOTS_A_BATCH * ranges.size(batch.ranges) / size))
+                lane.load += sent.slots
+                lane.submit(batch).add_done_callback(partial(self._on_return, sent))
                 return True
         return False
 
-    def _on_return(self, lane: Lane, task: Task, batch: Batch, future: Future[Counted]) -> None:
-        self._returned.put((lane, task, batch, future))
+    def _on_return(self, sent: _Sent, future: Future[Counted]) -> None:
+        self._returned.put((sent, future))
 
     def _batch_size(self, lane: Lane, task: Task) -> int:
         seconds = lane.batch_seconds
@@ -119,8 +130,9 @@ class Scheduler:
         size = pace.size(seconds) if pace else 1
         return min(size, lane.largest_batch.get(task.point, size))
 
-    def _take_in(self, lane: Lane, task: Task, batch: Batch, future: Future[Counted]) -> None:
-        lane.in_flight -= 1
+    def _take_in(self, sent: _Sent, future: Future[Counted]) -> None:
+        lane, task, batch = sent.lane, sent.task, sent.batch
+        lane.load -= sent.slots
         size = ranges.size(batch.ranges)
         try:
             counted = future.result()

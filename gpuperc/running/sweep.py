@@ -66,7 +66,7 @@ class Sweeps:
                 raise GpupercError(f"give -K, the number of functions of {source}")
             sizes = values.integers("K", given["K"], 1, MAX_FUNCTIONS)
             return [open_workload(source, K, self.seed, given.get("inputs"))[0] for K in sizes]
-        if not isinstance(source, Path) or source.exists():
+        if not isinstance(source, Path) or source.is_file():
             options.rule_out(
                 "K", "workload", "is for built-in workloads: your own has its own number of functions"
             )
