@@ -55,7 +55,8 @@ def test_simulated_tails_meet_the_exact_law():
 def test_the_terminal_shows_thresholds_tails_and_claims(grid_file, capsys):
     assert execute(["analyze", grid_file]) == 0
     printed = capsys.readouterr().out
-    assert str(analyze(grid_file).thresholds[0].median) in printed
+    median = analyze(grid_file).thresholds[0].median
+    assert f" {median.rounded(median.value)} " in printed
     assert all(title in printed for title in ("Scaling", "Tails", "Azuma", "The paper's claims"))
     assert execute(["analyze", grid_file, "--all"]) == 0
     assert "Whole tails" in capsys.readouterr().out and "Whole tails" not in printed

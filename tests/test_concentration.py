@@ -32,7 +32,7 @@ def test_the_moments_and_proxies_are_the_laws(deep):
         assert laws.agrees(tail.proxy, laws.proxy(LAW, sign * tail.tilt)) and tail.proxy.error < 0.1
         assert tail.looseness.value == pytest.approx(200 / tail.proxy.value)
         assert not tail.contradicted
-    assert deep.upper.proxy.low > deep.variance.high
+    assert deep.upper.proxy_over_variance.low > 1 == deep.lower.proxy_over_variance.low
 
 
 def test_the_measured_and_fitted_tails_are_the_laws(deep):

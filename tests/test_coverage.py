@@ -21,10 +21,9 @@ REPEATS = 500
 LEAST_COVERAGE = 0.92
 # An interval's width is its median half-width over 1.96 times the estimate's real error, so 1 is ideal.
 WIDEST = 1.5
-WIDEST_WHERE_THE_SHAPE_IS_WRONG = 3
 
 
-def check(case, estimates, widest=WIDEST):
+def check(case, estimates):
     """`estimates` gives each estimator's (estimate, truth) in every repeat."""
     coverage, width = {}, {}
     for name, pairs in estimates.items():
@@ -38,13 +37,13 @@ def check(case, estimates, widest=WIDEST):
         f"| {min(width.values()):.2f} to {max(width.values()):.2f} |"
     )
     assert min(coverage.values()) >= LEAST_COVERAGE, coverage
-    assert max(width.values()) <= widest, width
+    assert max(width.values()) <= WIDEST, width
 
 
-def check_quantiles(case, thresholds, law, widest=WIDEST):
+def check_quantiles(case, thresholds, law):
     truth = {level: laws.crossing(law, level) for level in LEVELS}
     estimates = {level: [(t.at(level).p, truth[level]) for t in thresholds] for level in LEVELS}
-    check(case, estimates | {"width": [(t.width, truth[0.9] - truth[0.1]) for t in thresholds]}, widest)
+    check(case, estimates | {"width": [(t.width, truth[0.9] - truth[0.1]) for t in thresholds]})
 
 
 def of_critical(entry):
@@ -77,19 +76,20 @@ GRID_LAWS = {
 }
 
 
-@pytest.mark.parametrize("trials", [1_000, 30_000, 1_000_000])
+@pytest.mark.parametrize(("points", "trials"), [(15, 1_000), (7, 30_000), (15, 30_000), (15, 1_000_000)])
 @pytest.mark.parametrize("name", GRID_LAWS)
-def test_grid(name, trials):
+def test_grid(name, points, trials):
     K, n, law = GRID_LAWS[name]
     random, law = np.random.default_rng(2), partial(law, K, n)
-    grid = np.linspace(laws.crossing(law, 0.001), laws.crossing(law, 0.999), 15)
+    grid = np.linspace(laws.crossing(law, 0.001), laws.crossing(law, 0.999), points)
     thresholds = []
     for _ in range(REPEATS):
         (pooled,) = pool(laws.on_grid(random, law, K, n, grid, trials))
         thresholds.append(from_grid(Event(NO_SHUFFLE, pooled.size), pooled.grid))
     rejected = np.mean([threshold.fit.rejected for threshold in thresholds])
-    widest = WIDEST if rejected < 0.05 else WIDEST_WHERE_THE_SHAPE_IS_WRONG
-    check_quantiles(f"grid, {name}, {trials:,} trials, rejected in {rejected:.0%}", thresholds, law, widest)
+    check_quantiles(
+        f"grid, {name}, {points} × {trials:,} trials, rejected in {rejected:.0%}", thresholds, law
+    )
 
 
 @pytest.mark.parametrize("form", ["logarithmic", "power_law"])

@@ -9,7 +9,7 @@ from scipy import special
 
 from ..histogram import Histogram
 from . import theory
-from .intervals import NOISE, Estimate, Rate, binomial_limits, mean_of
+from .intervals import NOISE, Estimate, Rate, binomial_limits, mean_of, ratio
 from .proxy import proxy_of, variance_of
 from .sizes import AtPoint, Size
 
@@ -40,7 +40,7 @@ class Tail:
     proxy: Estimate | None
     """The sub-Gaussian variance proxy, for tilts up to `tilt`."""
     tilt: float | None
-    proxy_over_variance: float | None
+    proxy_over_variance: Estimate | None
     looseness: Estimate | None
     """n over the proxy: the factor by which Azuma's exponent falls short."""
     contradicted: tuple[str, ...]
@@ -95,7 +95,7 @@ def _tail(size: Size, uncovered: Histogram, variance: Estimate | None, sign: int
         reach=abs(float(values[-1] - mean.value)),
         proxy=proxy,
         tilt=tilt,
-        proxy_over_variance=proxy.value / variance.value if proxy and variance else None,
+        proxy_over_variance=ratio(proxy, variance).map(lambda x: max(x, 1)) if proxy and variance else None,
         looseness=proxy.map(lambda proxy: size.n / proxy) if proxy else None,
         contradicted=tuple(name for name, bound in bounds.items() if np.any(surely > bound)),
     )

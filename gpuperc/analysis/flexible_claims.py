@@ -106,10 +106,10 @@ def azuma(points: Sequence[Concentration]) -> Claim:
     slack = [(point, point.lower.looseness) for point in points if point.lower.looseness]
     if not slack:
         return claim
-    point, looseness = min(slack, key=lambda s: ("Azuma" not in s[0].lower.contradicted, s[1].low))
+    point, looseness = min(slack, key=lambda s: ("Azuma" not in s[0].lower.contradicted, s[1].value))
     broken = sum("Azuma" in point.lower.contradicted for point in points)
     return claim.judged(
-        of_bound(broken > 0, looseness.low),
+        of_bound(broken > 0, min(found.low for _, found in slack)),
         f"n over the variance proxy at {place(point)}",
         looseness,
         f"the tightest of {count(len(slack))}; the bound is exceeded at {broken or 'none'} of them",

@@ -164,6 +164,11 @@ def difference(larger: Estimate, smaller: Estimate, correlation: float) -> Estim
     return Estimate(value, max(value - down, 0.0), min(value + up, 1.0))
 
 
+def ratio(top: Estimate, bottom: Estimate) -> Estimate:
+    """Of two positive estimates from the same trials. The interval allows for the worst correlation."""
+    return Estimate(top.value / bottom.value, top.low / bottom.high, top.high / bottom.low)
+
+
 def fit_line(x: Sequence[float], y: Sequence[Estimate]) -> Line:
     """Fits independent estimates, of which at least two differ in x."""
     errors = np.array([estimate.error for estimate in y])

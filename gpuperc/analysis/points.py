@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..histogram import Histogram
 from . import theory
-from .intervals import Estimate, Rate, mean_of
+from .intervals import Estimate, Rate, mean_of, ratio
 from .pooling import Counts
 from .sizes import AtPoint, Size
 
@@ -136,8 +136,8 @@ def _flexible(size: Size, counts: Counts) -> FlexibleCosts:
 
 
 def _ratio(above: Broadcasts | None, below: Broadcasts | None) -> Estimate | None:
-    """Histograms do not say how the two vary together, so the interval allows for the worst."""
     if not (above and above.mean and below and below.mean and below.mean.low > 0):
         return None
-    top, bottom = above.mean, below.mean
-    return Estimate(top.value / bottom.value, top.low / bottom.high, top.high / bottom.low)
+    found = ratio(above.mean, below.mean)
+    # An uncoded scheme is a coded one too.
+    return Estimate(found.value, found.low, min(found.high, max(found.value, 1.0)))

@@ -13,6 +13,9 @@ from .intervals import Estimate, Z
 
 # The error of a mean of exp(λY) is a mean of exp(2λY), which must rest on about this many trials.
 EFFECTIVE_TRIALS = 50
+# Samples that lack the rare far values give both a low proxy and a low error, so the interval reaches
+# this much further up than down.
+UPWARD_REACH = 1.6
 FEWEST_OFF_THE_MODE = 30
 _TILTS_IN_DEVIATIONS = np.geomspace(0.002, 4, 60)
 
@@ -51,5 +54,5 @@ def proxy_of(
     return Estimate(
         float(proxies.max(initial=variance.value)),
         float((proxies / spread).max(initial=variance.low)),
-        float((proxies * spread).max(initial=variance.high)),
+        float((proxies * spread**UPWARD_REACH).max(initial=variance.high)),
     ), float(tilts.max(initial=0))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from .. import __version__
 from ..analysis.claims import Claim, count
+from ..analysis.intervals import Estimate
 from ..analysis.summary import Analysis
 from ..errors import GpupercError
 from ..store import is_hdf5
@@ -33,6 +34,7 @@ summary span, figcaption, .caption, .interval { color: #59636e; font-weight: 400
 table { border-collapse: collapse; font-size: .88rem; font-variant-numeric: tabular-nums; }
 th, td { padding: .2rem .6rem; text-align: right; vertical-align: top; border-bottom: 1px solid #eaecef; }
 td span { white-space: nowrap; }
+.crowded .interval { display: block; }
 thead th { border-bottom: 2px solid #8c959f; }
 tbody th { text-align: left; background: #f3f5f7; }
 .claims th, .claims td { text-align: left; padding: .45rem .6rem; }
@@ -114,7 +116,8 @@ def _table(table: Table) -> Iterator[str]:
     yield f"<details{' open' * (len(table.rows) <= _OPEN_ROWS)}>"
     yield f"<summary>{_text(table.title)} <span>({count(len(table.rows), 'row')})</span></summary>"
     yield f'<p class="caption">{_text(table.caption)}</p>'
-    yield f'<div class="scroll"><table>{_head(table.columns)}<tbody>'
+    crowded = any(sum(isinstance(cell, Estimate) for cell in row) > 4 for _, row in table.rows)
+    yield f'<div class="scroll{" crowded" * crowded}"><table>{_head(table.columns)}<tbody>'
     previous = None
     for heading, row in table.rows:
         if heading != previous:

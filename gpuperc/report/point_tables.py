@@ -62,7 +62,7 @@ def concentration_tables(analysis: Analysis) -> Iterator[Table]:
                     "lower" if sign == "≤" else "upper",
                     point.variance,
                     tail.proxy,
-                    f"{tail.proxy_over_variance:.2f}",
+                    tail.proxy_over_variance,
                     tail.looseness,
                     f"{tail.reach / point.variance.value**0.5:.1f}",
                 ),
@@ -84,7 +84,8 @@ def concentration_tables(analysis: Analysis) -> Iterator[Table]:
                 (
                     x.held,
                     x.side,
-                    *(brief(x.looseness[i].value) for i in (0, -1)),
+                    x.looseness[0],
+                    x.looseness[-1],
                     x.line.slope,
                     str(x.line.fit),
                 ),

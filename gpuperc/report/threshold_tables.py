@@ -109,8 +109,8 @@ def _theory(quantile: Quantile) -> str | None:
     return None if quantile.limit is None else f"limit {quantile.limit:.5g}"
 
 
-def _scaled(threshold: Threshold) -> str | None:
-    return f"{threshold.median.value / threshold.paper:.3f}" if threshold.median and threshold.paper else None
+def _scaled(threshold: Threshold) -> Cell:
+    return threshold.median.scaled(1 / threshold.paper) if threshold.median and threshold.paper else None
 
 
 def _quantile_rows(threshold: Threshold) -> Iterator[tuple[Cell, ...]]:
