@@ -34,13 +34,13 @@ def test_the_inequalities_hold_on_every_trial(workload, n, p, capfd):
     possible = values["missing"] == 0
     for name in ("intermediate", "raw", "raw_lower", "raw_upper", "coded"):
         assert ((values[name] >= 0) == possible).all()
-    Y, intermediate, T, coded = (values[name][possible] for name in ("uncovered", *ALL))
+    Y, intermediate, uncoded, coded = (values[name][possible] for name in ("uncovered", *ALL))
     assert Y.any()
     assert (intermediate >= Y).all() and (intermediate <= workload.inputs * Y).all()
-    assert (intermediate <= workload.largest_degree * T).all() and (T <= intermediate).all()
-    assert (coded <= T).all() and ((coded == 0) == (Y == 0)).all()
+    assert (intermediate <= workload.largest_degree * uncoded).all() and (uncoded <= intermediate).all()
+    assert (coded <= uncoded).all() and ((coded == 0) == (Y == 0)).all()
     assert (intermediate <= values["fixed_intermediate"][possible]).all()
-    assert (T <= values["fixed_raw"][possible]).all()
+    assert (uncoded <= values["fixed_raw"][possible]).all()
     assert capfd.readouterr() == ("", "")
 
 

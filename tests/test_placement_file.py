@@ -46,9 +46,13 @@ def read(tmp_path):
         "node: messages\nn1: A C E\nn2: B D F\nn3:\n",
         "Placement of A to F\n\nNode ID,Message 1,Message 2,Message 3\nn1,A,C,E\nn2,B,D,F\nn3,,,\n",
         ",node,messages,notes\n0,n1,A C E,not B\n1,n2,B D F,\n2,n3,,A\n",
+        "Nodes and their messages\nnode,messages\nn1,A C E\nn2,B D F\nn3,\n",
+        "message node\nA n1\nB n2\nC n1\nD n2\nE n1\nF n3\n",
         "node,message\nn1,A\nn2,B\nn1,C\nn2,D\nn1,E\nn3,\n",
         "message,node\nA,n1\nB,n2\nC,n1\nD,n2\nE,n1\n,n3\n",
         "node,A,B,C,D,E\nn1,1,0,1,0,1\nn2,0,1,0,1,0\nn3,0,0,0,0,0\n",
+        "E,D,C,B,A,node\n1,0,1,0,1,n1\n0,1,0,1,0,n2\n0,0,0,0,0,n3\n",
+        "node,A,B,C,D,E,remarks\nn1,1,0,1,0,1,not B\nn2,0,1,0,1,0,\nn3,0,0,0,0,0,new\n",
         ",A,B,C,D,E,F\nn1,x,,x,,x,\nn2,,x,,x,,x\nn3,,,,,,\n",
     ],
 )
@@ -83,6 +87,14 @@ def test_the_header_flag_settles_doubts(read):
     assert read(text, header="1") == {"main": ["A"]}
 
 
+@pytest.mark.parametrize("title", ["Nodes and messages", "What the nodes hold"])
+@pytest.mark.parametrize("rows", ["n1 A C\nn2 B D\n", "n1: A C\nn2: B D\n"])
+def test_a_title_is_never_read_as_columns(read, title, rows):
+    with pytest.raises(GpupercError, match=r"line 1 .*--placement-header"):
+        read(f"{title}\n{rows}")
+    assert read(f"{title}\n{rows}", header=1) == {"n1": ["A", "C"], "n2": ["B", "D"]}
+
+
 @pytest.mark.parametrize(
     ("text", "workload", "cause"),
     [
@@ -97,6 +109,13 @@ def test_the_header_flag_settles_doubts(read):
         ("node,1,2\nn1,3,4\nn2,5,1\n", NUMBERS, "line 1 .*--placement-header"),
         ("n1: A\nn2: B\nTotal: 2 nodes\n", LETTERS, "line 3 .* a remark"),
         ("n1,A\n,B\nn3,C\n", LETTERS, "line 2 .* no name"),
+        ("node,message\n-,-\n1,1\n2,2\n", NUMBERS, "line 2 .* no name"),
+        ("node,messages\n", LETTERS, "lists no nodes"),
+        ("node,1,2,3\nn1,1,0,1\nn2,0,2,1\n", NUMBERS, "line 3 .* '2' under '2' must be 1 or 0"),
+        ("node,A,B\nn1,1,0\nn2,0,1,1\n", LETTERS, "line 3 .* more cells"),
+        ("node 1 has A, C\nnode 2 has B, D\n", LETTERS, "line 1 .* A may be a message or part"),
+        ("node,holds\nmain,A B\nspare,C\nTotal,3\n", LETTERS, "line 4 .* a remark"),
+        ('{"n1":["A","C"],"n2":["B"]}', LETTERS, "looks like JSON"),
         ("n1: a b\nn2: c\n", LETTERS, "none of the workload's messages"),
     ],
 )

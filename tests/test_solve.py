@@ -1,6 +1,8 @@
 """`solve`: its schemes carried out on real bytes, and the command."""
 
+import importlib
 import json
+import threading
 from functools import reduce
 from operator import xor
 from pathlib import Path
@@ -11,7 +13,7 @@ from plain_costs import random_case
 
 from gpuperc import GpupercError, Point, Workload
 from gpuperc.cli import execute
-from gpuperc.costs import solve_trials
+from gpuperc.costs import solution, solve_trials
 from gpuperc.costs.solution import solve
 from gpuperc.replaying import replay
 
@@ -161,3 +163,15 @@ def test_the_command_words_each_outcome(workload, placement, expected, tmp_path,
     (tmp_path / "p").write_text(placement)
     assert execute(["solve", "--workload", tmp_path / "w", "--placement", tmp_path / "p", "--header", 0]) == 0
     assert expected in capsys.readouterr().out
+
+
+def test_a_long_solve_says_that_it_is_still_working(monkeypatch, capsys):
+    noted = threading.Event()
+    command = importlib.import_module("gpuperc.cli.solve")
+    monkeypatch.setattr(command, "_SECONDS_BETWEEN_NOTES", 0.01)
+    monkeypatch.setattr(command, "note", lambda line: line.startswith("Still solving") and noted.set())
+    monkeypatch.setattr(
+        solution, "solve", lambda *files, **options: noted.wait(30) and solve(*files, **options)
+    )
+    assert execute(["solve", *EXAMPLE]) == 0
+    assert "Y = 3" in capsys.readouterr().out

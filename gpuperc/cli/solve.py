@@ -1,20 +1,23 @@
 """gpuperc solve"""
 
 import json
+import time
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..terminal import note, print_table, say
+from ..terminal import duration, note, print_table, say
 from .workload_options import Columns, Header, Inputs, Layout
 
 if TYPE_CHECKING:
     from ..costs.schemes import Scheme
     from ..costs.solution import Solution
 
+_SECONDS_BETWEEN_NOTES = 10
 _TITLES = {
     "intermediate": "Intermediate values, T′",
     "raw": "Uncoded broadcasts, T",
@@ -37,16 +40,26 @@ def solve(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Find who computes what on one given placement, and the broadcasts that this needs."""
-    from ..costs import solution
-
     options = {"inputs": inputs, "header": header, "columns": columns, "layout": layout}
-    answer = solution.solve(workload, placement, placement_header=placement_header, **options)
+    answer = _solve_aside(workload, placement, placement_header=placement_header, **options)
     for line in answer.notes:
         note(line)
     if as_json:
         print(json.dumps(_as_json(answer)))
     else:
         _print(answer)
+
+
+def _solve_aside(workload: Path, placement: Path, **options: Any) -> "Solution":
+    """In another thread, because compiled code does not see Ctrl-C."""
+    from ..costs import solution
+
+    pool, started = ThreadPoolExecutor(1), time.monotonic()
+    answer = pool.submit(solution.solve, workload, placement, **options)
+    pool.shutdown(wait=False)
+    while wait([answer], _SECONDS_BETWEEN_NOTES).not_done:
+        note(f"Still solving after {duration(time.monotonic() - started)}.")
+    return answer.result()
 
 
 def _schemes(answer: "Solution") -> dict[str, "Scheme"]:
@@ -81,21 +94,23 @@ def _print(answer: "Solution") -> None:
         return
     for name, scheme in schemes.items():
         say()
-        _print_scheme(answer, scheme, _TITLES[name].partition(",")[0])
+        _print_scheme(answer, name, scheme)
 
 
 def _length(scheme: "Scheme") -> str:
     if scheme.exact:
         return f"= {scheme.length:,}"
-    return f"≤ {scheme.length:,} (an upper bound; the least is at least {scheme.lower:,})"
+    lower = f"; no scheme has fewer than {scheme.lower:,}" if scheme.lower > 1 else ""
+    return f"≤ {scheme.length:,} (an upper bound{lower})"
 
 
-def _print_scheme(answer: "Solution", scheme: "Scheme", title: str) -> None:
+def _print_scheme(answer: "Solution", name: str, scheme: "Scheme") -> None:
     sent = [
         (f"#{number}", broadcast.sender, " xor ".join(broadcast.messages))
         for number, broadcast in enumerate(scheme.broadcasts, 1)
     ]
-    print_table(["", "sender", "sends"], sent, title, 3)
+    what = "sends one function's value of" if name == "intermediate" else "sends"
+    print_table(["", "sender", what], sent, _TITLES[name].partition(",")[0], 3)
     decoded = defaultdict(list)
     for delivery in scheme.deliveries:
         terms = [*(f"#{index + 1}" for index in delivery.broadcasts), *delivery.own]

@@ -84,7 +84,7 @@ def _sweep(
         idle = index = 0
         patience = CODED_PATIENCE if combine else UNCODED_PATIENCE
         while length[trial] > floor[trial] and s.tally[WORK] < limit and idle < patience * count:
-            index, idle = index % count, idle + 1
+            index, idle = index % int(count), idle + 1
             if _step(s, roster, index, count, ring[trial], size, combine):
                 length[trial] -= 1
                 idle = 0
@@ -132,7 +132,7 @@ def _stand_in(s: State, message: int, ring: Indices, combine: bool) -> int:
     for turn in range(inputs):
         other = np.int64(s.functions[k, (first + turn) % inputs])
         if other >= 0 and ring[other] < 0 and (combine or other != message):
-            return other
+            return int(other)
     return message
 
 

@@ -6,9 +6,11 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
+import numpy as np
+
 from ..errors import GpupercError
 from ..readers.options import typed_number
-from ..readers.rows import Rows, read_rows
+from ..readers.rows import EMPTY, Rows, excerpt, read_rows
 from ..workload import Workload
 from .placement import Placement, placement_of
 from .placement_lines import Line, messages_in, parse_line
@@ -17,6 +19,8 @@ HEADER_DEPTH = 10
 _NODE_COLUMN = re.compile(r"(node|worker|server|machine|host)s?([ _-]?(id|name|no\.?|number|#))?:?", re.I)
 _MESSAGE_COLUMN = re.compile(r"mess|msg|hold|held|data|stor|item|file", re.I)
 _TICKS = {"1": True, "x": True, "true": True, "yes": True, "0": False, "": False, "false": False, "no": False}
+_TOTAL = re.compile(r"(grand )?totals?|sum|count", re.I)
+_NAME_OR_MESSAGE = "may be a message or part of the node's name: end the name with a colon"
 _SETTLE = "or give --placement-header N, the number of rows above the first node (0 for none)"
 
 
@@ -26,6 +30,8 @@ def read_placement(path: str | PathLike[str], workload: Workload, header: Any = 
     while len(rows) and not rows.column(0).any() and rows.widths.any():
         rows = rows.without_columns([0])
     rows = rows.select(rows.widths > 0)
+    if len(rows) and rows[0][0].startswith(("{", "[[")):
+        raise rows.error(0, "this looks like JSON: write a row for each node, such as `node1: A C E`")
     skipped = (
         _header_rows(rows, labels) if header is None else typed_number("placement-header", header, 0, 10**6)
     )
@@ -34,7 +40,7 @@ def read_placement(path: str | PathLike[str], workload: Workload, header: Any = 
     notes = [f"{rows.path.name}: took line {rows.lines[skipped - 1]:,} as the header"] if skipped else []
     names = rows[skipped - 1] if skipped else []
     rows = rows.select(slice(skipped, None))
-    table = _node_and_message_fields([rows[row] for row in range(len(rows))], names, labels)
+    table = _node_and_message_fields(names, rows, labels)
     lines = [parse_line(fields, rows.separator == " ", labels) for fields in table]
     if not skipped:
         lines = _split_names_from_messages(rows, lines, labels)
@@ -44,39 +50,71 @@ def read_placement(path: str | PathLike[str], workload: Workload, header: Any = 
 
 
 def _header_rows(rows: Rows, labels: set[str]) -> int:
-    """Up to and including a row of column names, such as `node,messages`; else 0."""
-    for row in range(min(len(rows) - 1, HEADER_DEPTH)):
+    """Up to and including the last row of column names, such as `node,messages`; else 0."""
+    count = 0
+    for row in range(min(len(rows), HEADER_DEPTH)):
         fields = rows[row] if len(rows[row]) > 1 else re.split(r"[\s,;|]+", rows[row][0])
         line = parse_line(fields, rows.separator == " ", labels)
-        if not any(name in labels for name in line.messages):
-            has_node_column = any(map(_NODE_COLUMN.fullmatch, [line.node, *fields]))
-            if has_node_column and any(map(_MESSAGE_COLUMN.search, fields)):
+        has_node_column = any(map(_NODE_COLUMN.fullmatch, [line.node, *fields]))
+        if any(name in labels for name in line.messages):
+            if _is_matrix(fields, rows.select(slice(row + 1, None)), labels):
                 return row + 1
-        elif _are_ticks([rows[below] for below in range(row + 1, len(rows))], fields, labels):
-            return row + 1
-    return 0
+            if count:
+                break
+        elif (
+            has_node_column
+            and any(map(_MESSAGE_COLUMN.search, fields))
+            and not _may_be_title(rows[row], rows)
+        ):
+            count = row + 1
+    return count
 
 
-def _are_ticks(table: list[list[str]], names: list[str], labels: set[str]) -> bool:
-    """Whether this is a matrix, with a column for each message."""
-    return (
-        len(names) > 2
-        and bool(not names[0] or _NODE_COLUMN.fullmatch(names[0]))
-        and not labels.isdisjoint(names[1:])
-        and all(len(row) <= len(names) and all(cell.lower() in _TICKS for cell in row[1:]) for row in table)
+def _may_be_title(names: list[str], rows: Rows) -> bool:
+    """Cut at spaces, `Nodes and messages` looks like three columns, of which one would be dropped."""
+    return rows.separator == " " and not all(
+        _NODE_COLUMN.fullmatch(name) or _MESSAGE_COLUMN.search(name) for name in names
     )
 
 
-def _node_and_message_fields(table: list[list[str]], names: list[str], labels: set[str]) -> list[list[str]]:
+def _node_column(names: list[str]) -> int | None:
+    return next((index for index, name in enumerate(names) if _NODE_COLUMN.fullmatch(name)), None)
+
+
+def _is_matrix(names: list[str], rows: Rows, labels: set[str]) -> bool:
+    """Whether `names` head a column for each message, and most of those columns' filled cells are ticks."""
+    if len(names) < 3 or (names[0] and _node_column(names) is None):
+        return False
+    cells = np.array([rows.column(index) for index, name in enumerate(names) if name in labels], np.int32)
+    is_tick = np.array([word.lower() in _TICKS for word in rows.words])
+    return bool(2 * is_tick[cells[cells != EMPTY]].sum() > np.count_nonzero(cells != EMPTY))
+
+
+def _ticked_fields(names: list[str], rows: Rows, labels: set[str]) -> list[list[str]]:
+    """Each row of a matrix as its node and the messages that it ticks."""
+    node = _node_column(names) or 0
+    table = []
+    for row in range(len(rows)):
+        cells = rows[row]
+        if len(cells) > len(names) and any(cells[len(names) :]):
+            raise rows.error(row, f"the row has more cells than the {len(names):,} of the header")
+        table.append([cells[node] if node < len(cells) else ""])
+        for index, (name, cell) in enumerate(zip(names, cells, strict=False)):
+            if index != node and name in labels and cell.lower() not in _TICKS:
+                raise rows.error(row, f"{excerpt(cell)} under {excerpt(name)} must be 1 or 0")
+            if index != node and _TICKS.get(cell.lower()):
+                table[-1].append(name)
+    return table
+
+
+def _node_and_message_fields(names: list[str], rows: Rows, labels: set[str]) -> list[list[str]]:
     """The rows with the node first, and without the columns that the header shows to be something else."""
-    if _are_ticks(table, names, labels):
-        return [
-            [row[0], *(name for name, cell in zip(names[1:], row[1:], strict=False) if _TICKS[cell.lower()])]
-            for row in table
-        ]
-    node = next((index for index, name in enumerate(names) if _NODE_COLUMN.fullmatch(name)), None)
+    if _is_matrix(names, rows, labels):
+        return _ticked_fields(names, rows, labels)
+    table, node = [rows[row] for row in range(len(rows))], _node_column(names)
     wanted = [index for index, name in enumerate(names) if _MESSAGE_COLUMN.search(name) and index != node]
-    if node is None or not wanted or (node == 0 and any(":" in row[0] for row in table)):
+    is_marked = any(re.search(r":(\s|$)" if node else ":", row[0]) for row in table)
+    if node is None or not wanted or is_marked or _may_be_title(names, rows):
         return table
     others = {index for index, name in enumerate(names) if index not in wanted and (name or index < node)}
     return [
@@ -89,6 +127,9 @@ def _split_names_from_messages(rows: Rows, lines: list[Line], labels: set[str]) 
     """In `n1 A,C` the first field holds a message. In `node 1,A,C` it does not, as `node` would repeat."""
     cuts = [(line.node, "", "") if line.marked else line.node.partition(" ") for line in lines]
     if len({name for name, _, _ in cuts}) < len(lines):
+        for row, (_, _, rest) in enumerate(cuts):
+            if " " in rest and rest.split()[-1] in labels:
+                raise rows.error(row, f"{rest.split()[-1]} {_NAME_OR_MESSAGE}")
         return lines
     split = []
     for row, (line, (name, _, rest)) in enumerate(zip(lines, cuts, strict=True)):
@@ -96,9 +137,7 @@ def _split_names_from_messages(rows: Rows, lines: list[Line], labels: set[str]) 
         if labels.isdisjoint(messages):
             split.append(line)
         elif rest.isdigit() and name.isalpha():
-            raise rows.error(
-                row, f"{rest} may be a message or part of the node's name: end the name with a colon"
-            )
+            raise rows.error(row, f"{rest} {_NAME_OR_MESSAGE}")
         else:
             split.append(replace(line, node=name, messages=messages + line.messages))
     return split
@@ -118,7 +157,7 @@ def _refuse_doubtful_rows(rows: Rows, lines: list[Line], labels: set[str], has_h
             doubtful = not (known and all(known)) or (is_top and bool(_NODE_COLUMN.fullmatch(line.node)))
         else:
             doubtful = not any(known) and (is_top or (is_patterned and bool(known)))
-        if doubtful:
+        if doubtful or _TOTAL.fullmatch(line.node):
             raise rows.error(row, f"this may be a node or a remark: start a remark with #, {_SETTLE}")
     if not has_header and all(
         not (line.marked or line.node.isdigit()) and line.node in labels for line in lines
@@ -136,7 +175,7 @@ def _holdings(rows: Rows, lines: list[Line]) -> dict[str, list[str]]:
     holdings: dict[str, list[str]] = {}
     first_row: dict[str, int] = {}
     for row, line in enumerate(lines):
-        if not line.node:
+        if not line.node.strip("-–—"):
             raise rows.error(row, "the node has no name")
         if first_row.setdefault(line.node, row) != row and not is_long:
             raise rows.error(
