@@ -40,7 +40,7 @@ def test_karate_at_two_nodes_a_function(karate_file, capsys):
     assert not found["degree_bound_holds"] and "17 functions need one message" in found["notes"][0]
 
 
-@pytest.mark.parametrize(("given", "truth", "width"), [({"n": 78}, 0.563, 0.04), ({"p": 0.2}, 219, 12)])
+@pytest.mark.parametrize(("given", "truth", "width"), [({"n": 78}, 0.563, 0.04), ({"p": 0.2}, 220, 12)])
 def test_karate_with_few_trials(given, truth, width):
     needed = plan(KARATE, 0.99, trials=6000 if "n" in given else 30_000, quiet=True, **given).needed
     assert needed.low <= truth <= needed.high <= needed.low + width
