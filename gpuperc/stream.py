@@ -82,11 +82,7 @@ def threshold_of_p(point: Point, p: float) -> int:
     low, high = 0, stream_of(point).top
     while low < high:
         middle = (low + high + 1) // 2
-        low, high = (
-            (middle, high)
-            if p_of_threshold(point, np.array([middle], np.int64))[0] <= p
-            else (low, middle - 1)
-        )
+        low, high = (middle, high) if p_of_threshold(point, np.array([middle]))[0] <= p else (low, middle - 1)
     return low
 
 
@@ -101,7 +97,7 @@ def critical_bin_edges(
     point: Point, bins: NDArray[np.int64]
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """For each bin, `low` and `high` such that it counts the trials with low < p* ≤ high."""
-    dropped = np.maximum((bins >> MANTISSA_BITS) - 1, 0)
+    dropped: NDArray[np.int64] = np.maximum((bins >> MANTISSA_BITS) - 1, 0)
     leading = bins - (dropped << MANTISSA_BITS)
     return p_of_threshold(point, leading << dropped), p_of_threshold(point, (leading + 1) << dropped)
 
