@@ -22,6 +22,12 @@ built_in = Workload.built_in
 SAMPLERS = ["placement", "direct"]
 
 
+def assert_maximum(matching, covers):
+    matched = np.flatnonzero(matching >= 0)
+    assert covers[matched, matching[matched]].all()
+    assert len(set(matching[matched])) == len(matched) == len(matching) - plain.uncovered(covers)
+
+
 @pytest.mark.parametrize("sampler", SAMPLERS)
 @seeded(200)
 @given(data=st.data(), trial=trial_numbers)
@@ -43,9 +49,7 @@ def test_a_replay_shows_the_trial(sampler, data, trial):
     covers = plain.coverage(rows, point.n)
     assert (shown.coverage.toarray() == covers).all()
     assert shown.greedy.tolist() == plain.greedy(rows)
-    matched = np.flatnonzero(shown.matching >= 0)
-    assert covers[matched, shown.matching[matched]].all()
-    assert len(set(shown.matching[matched])) == len(matched) == point.K - plain.uncovered(covers)
+    assert_maximum(shown.matching, covers)
     if sampler == "placement":
         assert (shown.placement == (plain.uniforms(point, trial) < threshold)).all()
 
@@ -56,8 +60,10 @@ def test_a_replay_shows_the_trial(sampler, data, trial):
 )
 def test_large_searches_equal_scipy(backend, sampler, K, n, edges):
     point = Point(built_in("disjoint", K), n, math.sqrt(edges / n), sampler=sampler)
-    expected = [plain.uncovered(replay(point, trial).coverage) for trial in range(4)]
-    assert backend.columns(point, 0, 4)[:, 2].tolist() == expected
+    for trial, uncovered in enumerate(backend.columns(point, 0, 6)[:, 2]):
+        shown = replay(point, trial)
+        assert_maximum(shown.matching, shown.coverage)
+        assert uncovered == (shown.matching < 0).sum()
 
 
 def test_keeping_the_messages_rows_changes_nothing(backend):

@@ -48,12 +48,12 @@ class CpuBackend:
         return 1
 
     def memory(self, point: Point) -> int:
-        words = sum(workspace.lengths(point.K, point.n)) + point.n // 8
+        words = point.n // 8
         if point.sampler == "placement":
             words += _stored_words(point)
         if "fixed" in point.costs:
             words += (point.K + point.n // 32) * (12 + 8 * point.workload.inputs)
-        return 4 * words + table_memory(point)
+        return 4 * words + workspace.size_in_bytes(point.K, point.n) + table_memory(point)
 
     def check_device_memory(self, point: Point) -> None:
         """The CPU has no memory but the host's."""

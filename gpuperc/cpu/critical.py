@@ -5,7 +5,7 @@ that no lower edge leaves, so the result is exact wherever the start was.
 """
 
 from .jit import inlined, pasted, routine
-from .matching import FOUND, augment, forget_seen, match_roots, reach, search
+from .matching import augment, forget_seen, match_roots, reach, search
 from .rows import Rows, greedy, lowest_unseen
 from .workspace import Workspace, has, signed
 
@@ -78,8 +78,8 @@ def _climb(rows: Rows, trial: int, threshold: int, work: Workspace, left: int) -
     for index in range(left):
         root, tail = signed(work.roots[index]), signed(0)
         while True:
-            tail = search(rows, trial, root, threshold, work, tail)
-            if tail == FOUND:
+            is_matched, tail = search(rows, trial, root, threshold, work, tail)
+            if is_matched:
                 break
             threshold, node, step = _way_out(rows, trial, root, tail, threshold, work)
             if threshold == rows.top:

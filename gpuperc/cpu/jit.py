@@ -15,7 +15,7 @@ Function = Callable[..., Any]
 
 
 def pasted(function: Function) -> Any:
-    """A function with one caller, into which it is copied, so that LLVM sees its callees once less often."""
+    """A function that is copied into its callers, so that LLVM sees its callees once less often."""
     return numba.njit(inline="always")(function)
 
 

@@ -32,17 +32,25 @@ class Workspace(NamedTuple):
     """Where `cache` has a function's row, as its length and then its nodes; or NONE."""
     cache: Words
     cache_end: Words
+    prices: NDArray[np.uint8]
+    """Of each node, in an auction."""
 
 
-def lengths(K: int, n: int) -> list[int]:
+def _lengths(K: int, n: int) -> list[int]:
     bitmap = n // 32 + 1 + LANES
     # The cache always leaves room for one more row of any length.
     cache = min(CACHED_NODES_PER_FUNCTION * K, MOST_CACHED_NODES) + longest_row.py_func(n)
     return [n, bitmap, bitmap, K, K, K, K, cache, 1]
 
 
+def size_in_bytes(K: int, n: int) -> int:
+    return 4 * sum(_lengths(K, n)) + n
+
+
 def allocate(K: int, n: int) -> Workspace:
-    return Workspace(*(np.empty(length, np.uint32) for length in lengths(K, n)))
+    return Workspace._make(
+        [*(np.empty(length, np.uint32) for length in _lengths(K, n)), np.empty(n, np.uint8)]
+    )
 
 
 @inlined
