@@ -91,3 +91,12 @@ def test_a_gpu_works_through_a_commit_and_a_commit_does_not_wait_for_it(run_on, 
     monkeypatch.setattr(runner, "COMMIT_SECONDS", 0)
     assert contents(run_on(gpu, output=path)) == contents(run(**SMALL))
     assert overlaps
+
+
+def test_the_real_kernels_on_two_emulated_cards(shim):
+    sweep = SMALL | {"trials": 60, "keep_trials": 7}
+    results = run(**sweep, backend="cuda", devices="all")
+    assert results.devices == ["cuda: CPU shim"]
+    assert contents(results) == contents(run(**sweep))
+    with pytest.raises(GpupercError, match="there is no GPU 2"):
+        run(**sweep, backend="cuda", devices="0,2")

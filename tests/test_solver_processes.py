@@ -41,7 +41,8 @@ def test_processes_solve_what_threads_do_and_may_die(request):
     wait_for(lambda: children[1].poll() is not None, 30)
 
 
-def test_a_process_ends_with_its_parents_pipe():
+def test_a_process_ends_with_its_parents_pipe(capfd):
     with processes._start() as child:
         child.stdin.close()
         assert child.wait(60) == 0
+    assert not capfd.readouterr().err

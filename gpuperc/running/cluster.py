@@ -171,7 +171,8 @@ class _Worker:
 
 
 def _connect(address: str) -> Any:
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for logger in ("distributed", "distributed.client"):  # each has a level of its own
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
     client: Future[Any] = Future()
 
     def connect() -> None:

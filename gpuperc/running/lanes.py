@@ -92,11 +92,13 @@ def open_stations(
     stations = _gpu_stations(backends, for_gpus) if for_gpus else []
     if for_cpu:
         cpu = engine.open_backends("cpu")[0][0] if on_gpus else backends[0]
-        for point in for_cpu:
+        largest = max(for_cpu, key=lambda point: memory_of(cpu, point))
+        # Solvers have limits of their own.
+        for point in [*(point for point in for_cpu if point.solver_costs), largest]:
             engine.check_memory(cpu, point)
-            while threads > 1 and not _fits(cpu, point, threads):
-                threads -= max(1, threads // 8)
-        memory = threads * max(memory_of(cpu, point) for point in for_cpu)
+        while threads > 1 and not _fits(cpu, largest, threads):
+            threads -= max(1, threads // 8)
+        memory = threads * memory_of(cpu, largest)
         stations.append(Station(cpu, Role(f"cpu: {cpu.device}", samples=not on_gpus), threads, memory))
     return stations, fallback
 

@@ -52,7 +52,7 @@ class SolverProcess:
 
 def _start() -> "subprocess.Popen[bytes]":
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
+        [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=os.environ | {"PYTHONPATH": _search_path(), "OPENBLAS_NUM_THREADS": "1"},
@@ -65,7 +65,8 @@ def _search_path() -> str:
     return os.pathsep.join(map(os.path.abspath, sys.path))
 
 
-def _serve() -> None:
+def serve() -> None:
+    """The child's whole life."""
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # HiGHS sometimes prints
     batches: queue.SimpleQueue[Batch] = queue.SimpleQueue()
@@ -90,7 +91,3 @@ def _serve() -> None:
             replies.flush()
         except BrokenPipeError:
             os._exit(0)
-
-
-if __name__ == "__main__":
-    _serve()

@@ -37,13 +37,15 @@ class Progress:
         for line in () if self._quiet else lines:
             note(line)
 
-    def update(self, done: int, left: int, seconds_left: float | None) -> None:
+    def update(self, done: int, left: int, seconds_left: float, all_timed: bool) -> None:
         elapsed = self.elapsed
-        ending = "estimating the time left" if seconds_left is None else f"{duration(seconds_left)} left"
+        ending = f"{duration(seconds_left)} left{'' if all_timed else ' at the points timed so far'}"
+        if not all_timed and seconds_left < elapsed:
+            ending = "estimating the time left"
         text = f"{done:,} of {done + left:,} trials, {rate_text(done, elapsed)}, {ending}"
         if self._bar:
             # Points differ in cost, so the bar measures time and not trials.
-            total = None if seconds_left is None else elapsed + seconds_left
+            total = elapsed + seconds_left if all_timed else None
             self._bar.update(self._row, description=text, completed=elapsed, total=total, refresh=True)
         elif elapsed >= self._next_line:
             self._next_line = elapsed + min(elapsed, _LONGEST_SILENCE)

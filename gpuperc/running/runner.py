@@ -85,7 +85,9 @@ class _Run:
             if now >= next_report and not scheduler.finished:
                 scheduler.estimate()
                 progress.tell(*self._pool.news())
-                progress.update(scheduler.trials_run, scheduler.trials_left, scheduler.seconds_left)
+                progress.update(
+                    scheduler.trials_run, scheduler.trials_left, scheduler.seconds_left, scheduler.all_timed
+                )
                 next_report = now + max(_PROGRESS_SECONDS, 50 * (time.monotonic() - now))
             if now >= self._next_commit and not scheduler.finished:
                 scheduler.step(0)  # the lanes need work to last through the commit

@@ -21,11 +21,12 @@ _BATCHES_A_THREAD = 2
 _SLOTS_A_BATCH = 16
 _MOST_GROWTH = 16
 _MOST_LOSSES = 5
+_SHORTEST_TIMING_SECONDS = 0.05
 
 
 @dataclass
 class _Pace:
-    """How fast a point runs on one thread. Old batches fade: the first may have waited for a compiler."""
+    """How fast a point runs on one thread. Old batches fade."""
 
     seconds: float = 0.0
     trials: float = 0.0
@@ -35,11 +36,11 @@ class _Pace:
 
     @property
     def trusted(self) -> bool:
-        return self.batches >= 3 or self.seconds > 5
+        return self.batches >= 2 and self.seconds > _SHORTEST_TIMING_SECONDS
 
     def record(self, trials: int, counted: Counted) -> None:
-        # A much smaller batch was mostly overhead, so it says nothing once a larger one is known.
-        weight = 0.0 if trials > 4 * self.largest_run else 0.5
+        # The first batch may have waited for a compiler, and a much smaller one was mostly overhead.
+        weight = 0.0 if self.batches == 1 or trials > 4 * self.largest_run else 0.5
         self.seconds = weight * self.seconds + max(counted.seconds, 1e-6)
         self.trials = weight * self.trials + trials
         self.batches += 1
@@ -64,7 +65,7 @@ class Scheduler:
     def __init__(self, tasks: list[Task], pool: Pool) -> None:
         self.trials_run = 0
         self.devices: dict[str, None] = {}
-        self.seconds_left: float | None = None
+        self.seconds_left, self.all_timed = 0.0, False
         self._open, self._pool = deque(tasks), pool
         self._paces: dict[tuple[Role, Task], _Pace] = {}
         self._returned: queue.SimpleQueue[tuple[_Sent, Future[Counted]]] = queue.SimpleQueue()
@@ -95,17 +96,20 @@ class Scheduler:
             self._take_in(*self._returned.get())
 
     def estimate(self) -> None:
-        """Renews `seconds_left`, which is None until every point has been timed."""
+        """Renews `seconds_left`, which leaves out the points not yet timed."""
         threads: Counter[Role] = Counter()
         for lane in self._pool.lanes():
             threads[lane.role] += lane.threads
-        total = 0.0
+        self.seconds_left, self.all_timed = 0.0, True
         for task in self._open:
             paces = [(self._paces.get((role, task)), count) for role, count in threads.items()]
             rate = sum(count * pace.trials / pace.seconds for pace, count in paces if pace)
-            timed = any(pace and (pace.trusted or task.remaining <= pace.largest_run) for pace, _ in paces)
-            total += task.remaining / rate if timed else math.inf
-        self.seconds_left = total if total < math.inf else None
+            timed = any(
+                pace and (pace.trusted or task.remaining <= _MOST_GROWTH * pace.largest_run)
+                for pace, _ in paces
+            )
+            self.seconds_left += task.remaining / rate if timed else 0
+            self.all_timed &= timed
 
     def _feed(self, lane: Lane) -> bool:
         for _ in range(len(self._open)):
@@ -123,7 +127,7 @@ class Scheduler:
 
     def _batch_size(self, lane: Lane, task: Task) -> int:
         seconds = lane.batch_seconds
-        if self.seconds_left is not None:
+        if self.all_timed:
             # Shorter batches near the end let the lanes finish together.
             seconds = min(seconds, max(0.4 * seconds, self.seconds_left / 4))
         pace = self._paces.get((lane.role, task))
