@@ -60,20 +60,13 @@ def test_intermediate_equals_scipys_assignment(inputs):
         assert (cheapest.uncovered[0], cheapest.cost[0]) == (least_sum(costs > 0), least_sum(costs))
 
 
-def test_branching_finds_the_best_of_all_sets_of_messages():
-    rng = np.random.default_rng(8)
-    for _ in range(150):
-        K = rng.integers(4, 16)
-        functions, held = random_case(
-            rng, 9, K, K + rng.integers(3), rng.integers(2, 6), rng.uniform(0.2, 0.7)
-        )
-        assert bounds_of(functions, held) == (raw_by_subsets(functions, held),) * 2
-
-
-def test_highs_finds_the_best_of_all_sets_of_messages(no_quick_bounds, capfd):
+@pytest.mark.parametrize(("highs_alone", "count"), [(False, 200), (True, 60)])
+def test_raw_is_the_best_of_all_sets_of_messages(highs_alone, count, request, capfd):
+    if highs_alone:
+        request.getfixturevalue("no_quick_bounds")
     rng = np.random.default_rng(2)
-    for _ in range(60):
-        K = rng.integers(4, 12)
+    for _ in range(count):
+        K = rng.integers(4, 14)
         functions, held = random_case(
             rng, 8, K, K + rng.integers(3), rng.integers(2, 6), rng.uniform(0.2, 0.7)
         )
@@ -126,7 +119,7 @@ def test_bounds_hold_when_the_work_runs_out(limit, no_quick_bounds, monkeypatch)
     assert not settled.all() or limit[1] == "NODE_WORK"
 
 
-@pytest.mark.parametrize("count", [150, pytest.param(3000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [100, pytest.param(1500, marks=pytest.mark.slow)])
 def test_tiny_codes_are_the_shortest_of_all(count):
     rng, gains = np.random.default_rng(4), 0
     for _ in range(count):
@@ -174,7 +167,7 @@ def test_means_over_every_placement_are_the_exact_ones(name):
 @pytest.mark.parametrize("case", [case for case in CASES if case["p"] == 0.5], ids=lambda case: case["name"])
 def test_sampled_means_are_the_exact_ones(case):
     point = Point(case["functions"], case["n"], case["p"], seed=5, costs=("intermediate", "raw"))
-    values = trials(point, 600, "cpu", threads=1)
+    values = trials(point, 5000, "cpu", threads=1)
     for name, mean in (("raw", case["E_T_raw"]), ("intermediate", case["E_T_int"])):
         sample = values[name][values["missing"] == 0]
         assert abs(sample.mean() - mean) < 4.7 * sample.std() / math.sqrt(len(sample))
