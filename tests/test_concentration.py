@@ -105,3 +105,11 @@ def test_too_little_variation_gives_no_proxy(counts):
     found = concentration_of(laws.counted(laws.point(100, 200, 0.2), counts))
     assert found.variance is None and found.lower.proxy is None
     assert found.mean.low < found.mean.high
+
+
+@pytest.mark.parametrize("trials", [10**4, 10**11])
+def test_a_rare_shuffle_has_the_proxy_of_a_biased_coin(trials):
+    """Kearns and Saul's closed form."""
+    found = concentration_of(laws.counted(laws.point(100, 200, 0.3), [trials - 100, 100]))
+    rare = 100 / trials
+    assert found.upper.proxy.value == pytest.approx((1 - 2 * rare) / 2 / math.log(1 / rare - 1), rel=0.01)

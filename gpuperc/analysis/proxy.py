@@ -37,7 +37,8 @@ def proxy_of(
     """The proxy on the side of positive deviations, and the largest tilt that it covers."""
     trials = int(counts.sum())
     shares = counts / trials
-    tilts = _TILTS_IN_DEVIATIONS / math.sqrt(variance.value)
+    # Where Y is almost always 0, a step of one is thousands of deviations, and exp would overflow.
+    tilts = _TILTS_IN_DEVIATIONS / max(math.sqrt(variance.value), deviations.max() / 15)
     squares = np.exp(2 * np.outer(tilts, deviations - deviations.max()))
     tilts = tilts[
         np.logical_and.accumulate((squares @ counts) ** 2 >= EFFECTIVE_TRIALS * (squares**2 @ counts))
