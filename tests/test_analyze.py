@@ -101,6 +101,17 @@ def test_unsettled_and_coded_costs_are_shown_as_bounds():
     assert "30.00…30.40" in text and "≤ 20.00" in text and "40 trials unsettled" in text
 
 
+def test_no_interval_passes_what_is_possible():
+    """No more raw broadcasts than messages, and no best code longer than they are."""
+    entry = laws.counted(
+        laws.point(100, 200, 0.03, "cycle", costs=("raw", "coded")),
+        [0] * 99 + [1, 49],
+        raw_lower=laws.histogram([0] * 80 + [50]),
+    )
+    costs = analyze(laws.results(entry)).points[0].flexible
+    assert (costs.raw_upper.mean.high, costs.coded_over_uncoded_upper.high) == (100, 1)
+
+
 def test_an_unfinished_run_says_so():
     entry = dataclasses.replace(laws.counted(laws.point(100, 200, 0.15), [30, 70]), wanted_trials=1_000)
     assert "unfinished at 1 point" in analyze(laws.results(entry)).notes[0]

@@ -157,7 +157,7 @@ def theorem_2(points: Sequence[PointSummary]) -> Claim:
         point: point.flexible.coded_over_uncoded_upper
         for point in points
         if point.flexible and point.flexible.coded_over_uncoded_upper
-        if point.flexible.coded_over_uncoded_upper.low > 0
+        if 0 < point.flexible.coded_over_uncoded_upper.low < 1
         if within_assumptions(point.size) and point.p <= point.size.paper_threshold
     }
     groups = [group for series in series_of(ratios).values() for _, group in alike_across_sizes(series)]

@@ -89,8 +89,9 @@ def _zeros(histogram: Histogram) -> Rate:
     return Rate.of(histogram.count(0), histogram.total)
 
 
-def _mean(size: Size, histogram: Histogram | None) -> Estimate | None:
-    return mean_of(histogram, size.K * size.inputs) if histogram else None
+def _mean(size: Size, histograms: dict[str, Histogram], statistic: str) -> Estimate | None:
+    most = size.K * size.inputs if statistic.endswith("intermediate") else size.workload.m
+    return mean_of(histograms[statistic], most) if statistic in histograms else None
 
 
 def _fixed(size: Size, p: float, nodes: int, histograms: dict[str, Histogram]) -> FixedCosts:
@@ -101,8 +102,8 @@ def _fixed(size: Size, p: float, nodes: int, histograms: dict[str, Histogram]) -
         no_shuffle=_zeros(histograms["fixed_uncovered"]),
         uncovered=mean_of(histograms["fixed_uncovered"], size.K),
         without_outage=sent.total if sent else 0,
-        intermediate=_mean(size, sent),
-        raw=_mean(size, histograms.get("fixed_raw")),
+        intermediate=_mean(size, histograms, "fixed_intermediate"),
+        raw=_mean(size, histograms, "fixed_raw"),
         raw_is_upper_bound=nodes > 1 and not size.disjoint,
         true_mean=float(theory.fixed_intermediate_mean(values, p, 1)) if nodes == 1 else None,
         true_mean_without_outage=(
@@ -122,10 +123,8 @@ def _flexible(size: Size, counts: Counts) -> FlexibleCosts:
     def broadcasts(cost: str, statistic: str) -> Broadcasts | None:
         if cost not in counts.cost_trials:
             return None
-        histogram = counts.histograms.get(statistic)
-        return Broadcasts(
-            _mean(size, histogram), histogram.total if histogram else 0, counts.cost_trials[cost]
-        )
+        counted = counts.histograms.get(statistic, Histogram()).total
+        return Broadcasts(_mean(size, counts.histograms, statistic), counted, counts.cost_trials[cost])
 
     intermediate, coded = broadcasts("intermediate", "intermediate"), broadcasts("coded", "coded")
     lower, upper = broadcasts("raw", "raw_lower"), broadcasts("raw", "raw_upper")
@@ -138,6 +137,5 @@ def _flexible(size: Size, counts: Counts) -> FlexibleCosts:
 def _ratio(above: Broadcasts | None, below: Broadcasts | None) -> Estimate | None:
     if not (above and above.mean and below and below.mean and below.mean.low > 0):
         return None
-    found = ratio(above.mean, below.mean)
-    # An uncoded scheme is a coded one too.
-    return Estimate(found.value, found.low, min(found.high, max(found.value, 1.0)))
+    # An uncoded scheme is a coded one too, so the best code is never longer.
+    return ratio(above.mean, below.mean).map(lambda share: min(share, 1))
