@@ -53,6 +53,8 @@ def parts_of(cell: Cell) -> Parts:
             f"[{least.rounded(least.low)}, {most.rounded(most.high)}]",
             f"±{most.rounded(max(least.value - least.low, most.high - most.value))}",
         )
+    if isinstance(cell, Estimate) and cell.low == cell.high:
+        return Parts(cell.rounded(cell.value))
     if isinstance(cell, Estimate):
         # An interval that starts at its value, as with a count of zero, is a limit on one side.
         sign = "+" if cell.value == cell.low else "−" if cell.value == cell.high else "±"
