@@ -1,13 +1,11 @@
 """Printing. Users' text stays text: it is never read as markup, a terminal escape or a formula."""
 
-import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
-from rich import box
+from rich.cells import cell_len
 from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 # Both follow sys.stdout and sys.stderr when those are replaced.
 stdout = Console(markup=False, emoji=False, highlight=False)
@@ -38,15 +36,20 @@ def print_table(
     headers: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None, left: int = 1
 ) -> None:
     """A table on stdout, its first `left` columns aligned left. It never cuts a cell short to fit."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for index, header in enumerate(headers):
-        table.add_column(Text(printable(header)), justify="left" if index < left else "right", no_wrap=True)
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
+    # rich.Table would take seconds over some thousands of rows.
+    cells = [[printable(cell) for cell in row] for row in (headers, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip_longest(*cells, fillvalue="")]
+
+    def line(row: list[str]) -> str:
+        pads = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=False)]
+        padded = (cell + pads[i] if i < left else pads[i] + cell for i, cell in enumerate(row))
+        return "  ".join(padded).rstrip()
+
+    rule = ("-" if stdout.options.ascii_only else "─") * (sum(widths) + 2 * len(widths) - 2)
     if title:
         say(title, "bold")
-    table.width = stdout.measure(table, options=stdout.options.update_width(sys.maxsize)).maximum
-    stdout.print(table, crop=False)
+    say(line(cells[0]), "bold")
+    stdout.out("\n".join([rule, *map(line, cells[1:])]))
 
 
 def csv_text(text: str) -> str:

@@ -1,6 +1,7 @@
 """The command line. Subcommand NAME is the function NAME in NAME.py, which only parses and prints."""
 
 import gc
+import io
 import os
 import sys
 import threading
@@ -69,6 +70,8 @@ def execute(arguments: Sequence[object]) -> int:
 def main() -> NoReturn:
     # Searching the libraries' objects for garbage, as they load and at exit, is a fifth of a short command.
     gc.set_threshold(50_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # it may not be UTF-8
     status = execute(sys.argv[1:])
     gc.freeze()
     if status and threading.active_count() > 1:
