@@ -92,6 +92,21 @@ def test_grid(name, points, trials):
     )
 
 
+@pytest.mark.parametrize("points", [4, 5, 6])
+@pytest.mark.parametrize("name", GRID_LAWS)
+def test_coarse_grids_with_many_trials_stay_honest(name, points):
+    K, n, law = GRID_LAWS[name]
+    random, law = np.random.default_rng(6), partial(law, K, n)
+    truth = {level: laws.crossing(law, level) for level in LEVELS}
+    grid = np.linspace(laws.crossing(law, 0.001), laws.crossing(law, 0.999), points)
+    held = {level: [] for level in LEVELS}
+    for _ in range(REPEATS // 2):
+        (pooled,) = pool(laws.on_grid(random, law, K, n, grid, 1_000_000))
+        for found in from_grid(Event(NO_SHUFFLE, pooled.size), pooled.grid).quantiles:
+            held[found.level].append(found.p.low <= truth[found.level] <= found.p.high)
+    assert min(map(np.mean, held.values())) >= LEAST_COVERAGE, {x: np.mean(held[x]) for x in held}
+
+
 @pytest.mark.parametrize("form", ["logarithmic", "power_law"])
 def test_scaling(form):
     """Each size's law is stretched so that the medians follow the fitted form exactly."""

@@ -20,6 +20,8 @@ BRACKET_ALPHA = 0.002
 # chose its points. With less, tests/test_coverage.py finds intervals that miss too often.
 DOUBT, WIDENING = 2, 1.15
 FEWEST_FOR_A_BEND = 7
+# Curves bend most at their foot, more than a coarse grid can show.
+FOOT_DOUBT = 8
 
 
 class Crossings:
@@ -105,8 +107,18 @@ class Crossings:
         if local is None or len(others) < len(rivals):
             return None
         doubt = DOUBT * max(abs(other.value - local.value) for other in others)
+        if self.coarse:
+            doubt = max(doubt, (FOOT_DOUBT if level < 0.5 else DOUBT) * self._sag(local.value, pair))
         down, up = math.hypot(local.value - local.low, doubt), math.hypot(local.high - local.value, doubt)
         return Estimate(local.value, local.value - WIDENING * down, local.value + WIDENING * up)
+
+    def _sag(self, x: float, pair: slice) -> float:
+        """How far from the pair's chord the crossing would be, if the grid's sharpest bend were here."""
+        mixed = self._grid[self._grid.mixed]
+        slopes = np.diff(mixed.observed) / np.diff(mixed.x)
+        sharpest = np.max(np.abs(np.diff(slopes) / (mixed.x[2:] - mixed.x[:-2])))
+        slope = slopes[np.clip(np.searchsorted(mixed.x, x) - 1, 0, len(slopes) - 1)]
+        return float(sharpest * abs(np.prod(self._grid.x[pair] - x)) / slope) if slope > 0 else math.inf
 
     def _fit_to(self, chosen: NDArray[np.bool_], degree: int) -> GumbelFit:
         """The levels mostly ask for the same fits."""

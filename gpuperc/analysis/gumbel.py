@@ -34,6 +34,11 @@ class Grid:
         """The points with both outcomes."""
         return (self.successes > 0) & (self.failures > 0)
 
+    @property
+    def observed(self) -> Array:
+        """η at each point, all of which must be mixed."""
+        return -np.log(np.log1p(self.failures / self.successes))
+
 
 class GumbelFit:
     """The grid needs more mixed points than `degree`."""
@@ -43,9 +48,8 @@ class GumbelFit:
         mixed = grid[grid.mixed]
         self._centre, self._unit = mixed.x.mean(), np.ptp(mixed.x)
         self._design = np.vander((grid.x - self._centre) / self._unit, degree + 1, increasing=True)
-        observed = -np.log(np.log1p(mixed.failures / mixed.successes))
         weights = np.sqrt(np.minimum(mixed.successes, mixed.failures))
-        start = np.linalg.lstsq(self._design[grid.mixed, :2] * weights[:, None], observed * weights)[0]
+        start = np.linalg.lstsq(self._design[grid.mixed, :2] * weights[:, None], mixed.observed * weights)[0]
         self._coefficients, self._covariance = self._maximise(np.pad(start, (0, degree - 1)))
 
     @property
