@@ -66,6 +66,25 @@ def test_large_searches_equal_scipy(backend, sampler, K, n, edges):
         assert uncovered == (shown.matching < 0).sum()
 
 
+@pytest.mark.parametrize(
+    ("name", "K", "n", "p"),
+    [
+        ("cycle", 300, 300, 1 / 16),
+        ("cycle", 300, 300, math.nextafter(1 / 16 + 2**-40, 1)),
+        ("disjoint", 400, 450, 0.055),
+        ("path", 1500, 20, 0.06),
+        ("path", 1500, 270, 0.06),
+        ("path", 10, 17_000, 0.01),
+    ],
+)
+def test_sparse_pairs_which_numba_sieves(backend, name, K, n, p):
+    point = Point(built_in(name, K), n, p)
+    assert backend.columns(point, 0, 4).tolist() == [plain.statistics(point, trial) for trial in range(4)]
+    shown, rows = replay(point, 0), plain.rows_at(point, 0, stream_of(point).threshold)
+    assert (shown.coverage.toarray() == plain.coverage(rows, n)).all()
+    assert shown.greedy.tolist() == plain.greedy(rows)
+
+
 def test_keeping_the_messages_rows_changes_nothing(backend):
     point = Point(Workload.of(networkx.gnm_random_graph(40, 600, seed=1)), 1300, 0.07)
     assert len(rows_of(point).stored)

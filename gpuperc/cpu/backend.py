@@ -12,7 +12,7 @@ from ..histogram import Histogram
 from ..memory import table_memory
 from ..point import Point
 from ..stream import stream_of
-from . import trial, workspace
+from . import sieve, trial, workspace
 from .direct_rows import OPENINGS, DirectRows
 from .fixed import own_nodes
 from .lanes import LANES
@@ -89,6 +89,7 @@ def rows_of(point: Point) -> PlacementRows | DirectRows:
         np.where(word_numbers == words - 1, last_word, 2**32 - 1).astype(np.uint32),
         np.empty(_stored_words(point), np.uint32),
         np.full(1, -1),
+        np.zeros(sieve.LENGTH, np.uint32),
     )
 
 

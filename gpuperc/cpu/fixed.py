@@ -8,7 +8,8 @@ from ..limits import MAX_INPUTS
 from ..point import Point
 from .jit import inlined, routine
 from .lanes import LANES, load, store, unless_zero
-from .placement_rows import PlacementRows, holders
+from .placement_rows import PlacementRows
+from .planes import holders
 from .workspace import Words, fill
 
 

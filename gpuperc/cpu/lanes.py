@@ -132,10 +132,10 @@ def occupied(typing_context: Any, lanes: Any) -> Any:
 
 @intrinsic
 def lowest_bit(typing_context: Any, bits: Any) -> Any:
-    """The index of the lowest set bit of an integer that is not zero."""
+    """The index of the lowest set bit, or 64 if there is none."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.cttz(widened(context, builder, values[0], bits), ir.IntType(1)(1))
+        return builder.cttz(widened(context, builder, values[0], bits), ir.IntType(1)(0))
 
     return types.int64(bits), emit
 

@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from .jit import routine
 from .lanes import LANES, load, occupied
-from .placement_rows import PlacementRows, holders
+from .placement_rows import PlacementRows
+from .planes import holders
 from .workspace import Workspace, signed
 
 

@@ -4,16 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..philox import LOW_WORD
 from ..stream import UNIFORM_BITS
 from . import rows as source
-from .jit import implements, inlined, routine
+from . import sieve
+from .jit import implements, inlined, pasted, routine
 from .lanes import LANES, Lanes, lane, load, lowest_bit, occupied, store
 from .philox import philox
-from .workspace import Words, Workspace, remove, signed
-
-DEPTHS = UNIFORM_BITS // 4
-DEPTH_SHIFT = 28
+from .planes import DEPTH_SHIFT, DEPTHS, compare_planes, holders
+from .workspace import Words, Workspace, has, remove, signed
 
 
 class PlacementRows(NamedTuple):
@@ -32,32 +30,7 @@ class PlacementRows(NamedTuple):
     stored: Words
     """Where messages serve many functions, their rows at `stored_threshold[0]`. Else empty."""
     stored_threshold: np.ndarray
-
-
-@inlined
-def compare_planes(
-    key: int, trial: int, message: Lanes, words: Lanes, depth: int, threshold: int, alive: Lanes, tied: Lanes
-) -> tuple[Lanes, Lanes]:
-    """Draws four more bits of each cell. Cells stay `alive` until they exceed threshold − 1."""
-    x, y, z, w = philox(key, trial, words | depth << DEPTH_SHIFT, message)
-    nibble = threshold - 1 >> UNIFORM_BITS - 4 - 4 * depth
-    same_x, same_y = x ^ (nibble >> 3 & 1) - 1, y ^ (nibble >> 2 & 1) - 1
-    same_z, same_w = z ^ (nibble >> 1 & 1) - 1, w ^ (nibble & 1) - 1
-    above = w & ~same_w
-    above = z & ~same_z | above & same_z
-    above = y & ~same_y | above & same_y
-    above = x & ~same_x | above & same_x
-    return alive & ~(tied & above), tied & same_x & same_y & same_z & same_w
-
-
-@inlined
-def holders(key: int, trial: int, message: Lanes, words: Lanes, threshold: int, among: Lanes) -> Lanes:
-    alive = among & -int(threshold > 0)
-    tied, depth = alive, signed(0)
-    while depth < DEPTHS and occupied(tied):
-        alive, tied = compare_planes(key, trial, message, words, depth, threshold, alive, tied)
-        depth += 1
-    return alive
+    sieve: Words
 
 
 @inlined
@@ -118,42 +91,55 @@ def greedy(rows: PlacementRows, trial: int, threshold: int, work: Workspace) -> 
     for word in range(rows.words + LANES):
         work.free[word] = rows.valid[word] if word < 2 * rows.words else 0
     roots = isolated = 0
+    sifts = sieve.applies(rows, threshold)
     for function in range(rows.K):
-        word = (function * 0x9E3779B9 & LOW_WORD) * rows.words >> 32
         is_full = function - roots - isolated == rows.n
-        is_covered = False
-        for _ in range(0, rows.words, LANES):
-            free = load(work.free, word)
-            among = free if is_covered else load(rows.valid, word)
-            found = covering(rows, trial, function, word, threshold, among, free)
-            if occupied(found & free):
-                _take_first(rows, work, function, word, found & free)
-                break
-            is_covered |= occupied(found) != 0
-            if is_covered and is_full:
-                work.roots[roots] = function
-                roots += 1
-                break
-            word += LANES - (rows.words if word + LANES >= rows.words else 0)
+        if function % sieve.BATCH == 0:
+            sifts &= not is_full
+            if sifts:
+                sieve.choose(rows, trial, function, threshold, work.free)
+        node = sieve.choice(rows, function) if sifts else 0
+        # An earlier function of the batch may have taken the sieve's choice.
+        if not sifts or (node < sieve.TAKEN and not has(work.free, node)):
+            node = _first_free(rows, trial, function, threshold, work.free, is_full)
+        if node < sieve.TAKEN:
+            work.owner[np.uint64(node)] = function
+            remove(work.free, node)
+            if node < 32 * LANES:
+                remove(work.free, node + 32 * rows.words)
+        elif node == sieve.TAKEN:
+            work.roots[roots] = function
+            roots += 1
         else:
-            work.roots[roots if is_covered else rows.K - 1 - isolated] = function
-            roots += is_covered
-            isolated += not is_covered
+            isolated += 1
+            work.roots[rows.K - isolated] = function
     return roots, isolated
 
 
-@inlined
-def _take_first(rows: PlacementRows, work: Workspace, function: int, word: int, found: Lanes) -> None:
-    index = lowest_bit(occupied(found))
-    node = 32 * rows.word_numbers[np.uint64(word + index)] + lowest_bit(lane(found, index))
-    work.owner[np.uint64(node)] = function
-    remove(work.free, node)
-    if node < 32 * LANES:
-        remove(work.free, node + 32 * rows.words)
+@pasted
+def _first_free(
+    rows: PlacementRows, trial: int, function: int, threshold: int, free: Words, is_full: bool
+) -> int:
+    """The first free node of the function's scan; else TAKEN if some node covers it; else ISOLATED."""
+    word, outcome = sieve.first_word(rows, function), sieve.ISOLATED
+    for _ in range(0, rows.words, LANES):
+        wanted = load(free, word)
+        among = wanted if outcome == sieve.TAKEN else load(rows.valid, word)
+        found = covering(rows, trial, function, word, threshold, among, wanted)
+        if occupied(found & wanted):
+            index = lowest_bit(occupied(found & wanted))
+            return 32 * rows.word_numbers[np.uint64(word + index)] + lowest_bit(lane(found & wanted, index))
+        outcome = sieve.TAKEN if occupied(found) else outcome
+        if is_full and outcome == sieve.TAKEN:
+            break
+        word = sieve.next_word(rows, word)
+    return outcome
 
 
 @implements(source.list_row, PlacementRows)
 def list_row(rows: PlacementRows, trial: int, function: int, threshold: int, out: Words, at: int) -> int:
+    if sieve.applies(rows, threshold):
+        return sieve.list_row(rows, trial, function, threshold, out, at)
     for word in range(0, rows.words, LANES):
         valid = load(rows.valid, word)
         found = covering(rows, trial, function, word, threshold, valid, valid & 0)
