@@ -1,6 +1,7 @@
 """How much this process may use of the machine."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 from .errors import GpupercError
@@ -9,6 +10,7 @@ from .point import Point
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
+@cache
 def host_memory() -> int:
     """Bytes: the machine's, or less under a container's limit or `ulimit -v`."""
     if not hasattr(os, "sysconf"):

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import overload
 
 Function = Callable[..., Any]
@@ -35,8 +37,16 @@ def entry(function: Function) -> Any:
     function.__qualname__ += "_" + _digest(Path(inspect.getfile(function)).parent)
     compiled = numba.njit(nogil=True, no_cfunc_wrapper=True)(function)
     with contextlib.suppress(RuntimeError):
-        compiled.enable_caching()
+        compiled._cache = _QuickCache(function)
     return compiled
+
+
+class _QuickCache(FunctionCache):
+    """Loads machine code without first importing all of numba's compiler, which is half of a short run."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
 
 def implements(generic: Function, rows_class: type) -> Callable[[Function], Function]:

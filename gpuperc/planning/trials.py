@@ -88,5 +88,7 @@ class Trials:
             while not scheduler.finished:
                 scheduler.step(_PATIENCE_SECONDS)
                 scheduler.estimate()
-                progress.update(scheduler.trials_run, scheduler.trials_left, scheduler.seconds_left)
+                progress.update(
+                    scheduler.trials_run, scheduler.trials_left, scheduler.seconds_left, scheduler.all_timed
+                )
         return result
