@@ -1,16 +1,22 @@
 // Greedy by deferred acceptance: the lower function wins a node and the loser scans on. That ends in the
 // serial greedy matching whatever the order of the threads, and of the blocks that share the owners.
 
+constexpr u32 WHOLE_WARP = 0xffffffffu;
+
 // Sees `function_of(item)` through for each item below `items`, and every function that it displaces.
+// The whole block calls this.
 template <class Rows, class FunctionOf>
 __device__ __forceinline__ void propose(Rows& rows, Workspace work, u32 items, FunctionOf function_of, Leftovers& left) {
   const Job& job = rows.job;
-  if (threadIdx.x >= items) return;
-  u32 function = function_of(threadIdx.x);
+  bool is_busy = threadIdx.x < items;
+  u32 function = is_busy ? function_of(threadIdx.x) : 0;
   // A function that starts after the last node has gone can win none, and only looks whether it is covered.
   bool is_covered = false, is_hopeless = false;
   rows.open(function, NONE);
-  while (true) {
+  // The vote brings the warp together for every step. Without it the compiler joins the threads only after
+  // the loop, and each that changes function at a step of its own may go on alone.
+  while (__any_sync(WHOLE_WARP, is_busy)) {
+    if (!is_busy) continue;
     u32 won = NONE, loser = FREE;
     const bool has_ended = rows.advance([&](u32 node, u32) {
       is_covered = true;
@@ -29,7 +35,8 @@ __device__ __forceinline__ void propose(Rows& rows, Workspace work, u32 items, F
         __threadfence_block();
       }
       const u32 item = blockDim.x + atomicAdd(&tally.items_begun, 1u);
-      if (item >= items) return;
+      is_busy = item < items;
+      if (!is_busy) continue;
       function = function_of(item), is_covered = false, won = NONE;
     } else {
       function = loser;
@@ -67,10 +74,14 @@ __device__ __forceinline__ void offer_functions(DirectRows& rows, Workspace work
   propose(rows, work, items, [&](u32 item) { return opens_whole ? pending[item] : first + item; }, left);
 }
 
+// Thread `thread` of `threads` frees its share of the nodes.
+__device__ __forceinline__ void free_nodes(const Job& job, Workspace work, u32 thread, u32 threads) {
+  for (u32 index = thread; 4 * index < job.n; index += threads) ((Words*)work.owner)[index] = {FREE, FREE, FREE, FREE};
+}
+
 // The whole of greedy in one block, none of whose threads may still be reading the tally.
 template <class Rows> __device__ __forceinline__ Leftovers greedy(Rows& rows, Workspace work) {
-  for (u32 index = threadIdx.x; 4 * index < rows.job.n; index += blockDim.x)
-    ((Words*)work.owner)[index] = {FREE, FREE, FREE, FREE};
+  free_nodes(rows.job, work, threadIdx.x, blockDim.x);
   if (threadIdx.x == 0) tally.left = {0, 0}, tally.items_begun = tally.pending = tally.taken = 0;
   __syncthreads();
   offer_functions(rows, work, 0, rows.job.K, tally.left);

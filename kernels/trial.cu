@@ -75,8 +75,14 @@ extern "C" __global__ void __launch_bounds__(1024, 1) trials(const Job job) {
   }
 }
 
+// Before `spread_greedy`, in the same blocks.
+extern "C" __global__ void spread_free_nodes(const Job job) {
+  const Workspace work = workspace_of(job, blockIdx.x / job.parts);
+  free_nodes(job, work, blockIdx.x % job.parts * blockDim.x + threadIdx.x, job.parts * blockDim.x);
+}
+
 // Greedy alone, before `trials`, with job.parts blocks to a trial. Few trials are then in flight at once,
-// and their owners stay in the cache. The host clears the owners and the leftovers.
+// and their owners stay in the cache. The host clears the leftovers.
 extern "C" __global__ void __launch_bounds__(1024, 1) spread_greedy(const Job job) {
   const u32 index = blockIdx.x / job.parts, share = (job.K + job.parts - 1) / job.parts;
   const u32 first = least(blockIdx.x % job.parts * share, job.K);

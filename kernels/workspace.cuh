@@ -2,8 +2,8 @@
 
 constexpr u32 NONE = 0xffffffffu;
 
-// An owner is a function or one of these. FREE repeats a byte, so that the host can clear with memset.
-constexpr u32 FREE = 0x7f7f7f7fu;
+// An owner is a function or one of these.
+constexpr u32 FREE = 0x7fffffffu;
 constexpr u32 SEEN = 0x80000000u;  // plus the search tree that has the node
 constexpr u32 DEAD = 0xffffffffu;  // no augmenting path will ever pass through it
 

@@ -21,7 +21,7 @@ from .shapes import Shape
 from .tuning import Tuner, kind_of
 
 # Larger trials are so slow that fetching their rows costs less than fetching dense histograms.
-MOST_BINS = 2**20
+MOST_BINS = 2**16
 PROBE = Point(Workload.built_in("cycle", 3), 6, 0.5)
 
 
@@ -44,7 +44,7 @@ class CudaBackend:
 
     def histograms(self, point: Point, start: int, stop: int) -> dict[str, Histogram]:
         bins = _bins(point)
-        if bins > MOST_BINS:
+        if bins > MOST_BINS and not point.critical:
             return histograms_of_columns(self, point, start, stop)
         counts = np.zeros((len(point.kernel_statistics), bins), np.int64)
         for counted in self._run(point, start, stop, partial(self.card.counts, point, bins=bins)):
@@ -55,7 +55,12 @@ class CudaBackend:
         }
 
     def smallest_batch(self, point: Point) -> int:
-        return 2 * self._tuner(point).fair_trials
+        tuner = self._tuner(point)
+        if tuner.best.parts == 1:
+            return 2 * tuner.fair_trials
+        # Spread greedy fills the card by itself, and the search wants only a block for each multiprocessor.
+        fitting = self.card.workspaces_that_fit(shapes.workspace_bytes(point))
+        return min(self.card.limits.multiprocessors, fitting)
 
     def check_device_memory(self, point: Point) -> None:
         tables = 8 * point.K if point.sampler == "direct" else (4 * point.workload.inputs + 1) * point.K

@@ -13,7 +13,6 @@ from .shapes import Limits, Shape
 from .source import options, source
 
 WORKSPACE_SHARE = 0.5
-FREE_BYTE = 0x7F
 TABLES_KEPT = 32
 
 
@@ -28,6 +27,7 @@ class Card:
             attributes = self._device.attributes
             self.name: str = cupy.cuda.runtime.getDeviceProperties(index)["name"].decode()
             self.total_bytes: int = self._device.mem_info[1]
+        self._workspace_room = int(WORKSPACE_SHARE * self.total_bytes)
         self.limits = Limits(
             attributes["MultiProcessorCount"],
             attributes["MaxBlocksPerMultiprocessor"],
@@ -44,6 +44,9 @@ class Card:
                 module.compile()
             self._modules[chosen] = module
         return self._modules[chosen]
+
+    def workspaces_that_fit(self, size: int) -> int:
+        return max(1, self._workspace_room // max(size, 1))
 
     def philox_only(self, point: Point, threads: int, calls: int) -> NDArray[np.int64]:
         """Each thread's first word after it has fed Philox its own output `calls` times."""
@@ -97,16 +100,13 @@ class Card:
                 job["columns"] = columns.data.ptr + (first - start) * columns.strides[0]
             if shape.parts > 1:
                 job["leftovers"], job["trials_a_turn"] = counters.data.ptr + counters.itemsize, 1
-                for owners in range(shapes.ENTRY_BYTES * point.K, trials * size, size):
-                    (workspaces.data + owners).memset_async(FREE_BYTE, shapes.owner_bytes(point))
-                module.get_function("spread_greedy")(
-                    (trials * shape.parts,), (shapes.SPREAD_THREADS,), (job,)
-                )
+                for name in ("spread_free_nodes", "spread_greedy"):
+                    module.get_function(name)((trials * shape.parts,), (shapes.SPREAD_THREADS,), (job,))
             kernel((min(blocks, trials),), (shape.threads,), (job,), shared_mem=shared)
 
     def _workspaces(self, wanted: int, size: int) -> tuple[int, Any]:
         """As many as are wanted and fit. A card that is short of memory runs fewer trials at once."""
-        count = max(1, min(wanted, int(WORKSPACE_SHARE * self.total_bytes) // max(size, 1)))
+        count = min(wanted, self.workspaces_that_fit(size))
         while True:
             try:
                 return count, cupy.empty(count * size, np.uint8)
@@ -114,6 +114,8 @@ class Card:
                 if count == 1:
                     raise
                 count //= 2
+                # CuPy empties its pool and collects garbage before it fails: too slow for every launch.
+                self._workspace_room = count * size
 
     def _uploaded(self, point: Point) -> dict[str, Any]:
         key = point if point.sampler == "direct" else point.workload

@@ -12,7 +12,8 @@ from .shapes import Shape
 Counted = TypeVar("Counted")
 # Another shape may need another build, which a short run would not repay.
 SECONDS_BEFORE_TUNING = 0.5
-DUEL_SECONDS = 0.02
+# A challenger's first launch also loads its kernels and allocates, which must weigh little.
+DUEL_SECONDS = 0.05
 WINNING_MARGIN = 1.02
 
 

@@ -22,7 +22,7 @@ struct Index { unsigned x; } threadIdx, blockIdx, blockDim, gridDim;
 namespace shim {
 
 constexpr size_t STACK_BYTES = 1 << 16;
-struct Fiber { jmp_buf place; bool has_started; int barrier; };
+struct Fiber { jmp_buf place; bool has_started; int barrier; unsigned last_votes; };
 std::vector<Fiber> fibers;
 std::vector<char> stacks;
 std::minstd_rand generator;
@@ -53,7 +53,8 @@ __attribute__((noinline)) void resume(unsigned thread) {
   setcontext(&context);
 }
 
-// Returns false if the threads ever wait at different barriers, or some wait for others that have ended.
+// Returns false if the threads ever wait at different barriers, some wait for others that have ended,
+// or some have missed a vote.
 bool run_block() {
   fibers.assign(blockDim.x, {});
   stacks.resize(std::max(stacks.size(), blockDim.x * STACK_BYTES));
@@ -67,7 +68,7 @@ bool run_block() {
       if (fibers[chosen].barrier != RUNNING) chosen = running.back(), running.pop_back();
     }
     for (const Fiber& fiber : fibers)
-      if (fiber.barrier != fibers[0].barrier) return false;
+      if (fiber.barrier != fibers[0].barrier || fiber.last_votes != fibers[0].last_votes) return false;
   } while (fibers[0].barrier != ENDED);
   return true;
 }
@@ -84,6 +85,8 @@ template <class Number, class Change> Number atomically(Number* place, Change ch
 
 #define __syncthreads() shim::pause(__LINE__)
 inline void __threadfence_block() {}
+// Only for loops in which a thread idles once it has voted no. Here it leaves at once, and none waits.
+inline bool __any_sync(unsigned, bool vote) { return shim::fibers[threadIdx.x].last_votes += !vote, vote; }
 inline int __ffs(unsigned bits) { return __builtin_ffs(bits); }
 inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
 inline int __clzll(unsigned long long bits) { return bits ? __builtin_clzll(bits) : 64; }

@@ -30,17 +30,6 @@ largest_allocation = 2**40
 _one_launch_at_a_time = threading.Lock()
 
 
-class Pointer:
-    def __init__(self, ptr):
-        self.ptr = ptr
-
-    def __add__(self, offset):
-        return Pointer(self.ptr + offset)
-
-    def memset_async(self, value, size):
-        ctypes.memset(self.ptr, value, size)
-
-
 class ndarray:
     """Starts as garbage, and ends within 16 bytes of a page that faults when touched."""
 
@@ -54,11 +43,8 @@ class ndarray:
         assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(pages.ctypes.data + guard), mmap.PAGESIZE, 0) == 0
         start = (guard - size) // 16 * 16
         self.host = pages[start : start + size].view(dtype).reshape(shape)
-        self.data, self.strides, self.itemsize = (
-            Pointer(self.host.ctypes.data),
-            self.host.strides,
-            self.host.itemsize,
-        )
+        self.data = SimpleNamespace(ptr=self.host.ctypes.data)
+        self.strides, self.itemsize = self.host.strides, self.host.itemsize
 
     def get(self):
         return self.host.copy()
@@ -86,7 +72,7 @@ class RawKernel:
 
     def __call__(self, grid, block, arguments, shared_mem=0):
         (job,) = arguments
-        assert job.size == 1 and 0 < grid[0] < 2**31 and 0 < block[0] <= 1024
+        assert job.size == 1 and 0 < grid[0] < 2**31 and block[0] in range(32, 1025, 32)
         assert shared_mem <= self.max_dynamic_shared_size_bytes <= ATTRIBUTES["MaxSharedMemoryPerBlockOptin"]
         size_t = ctypes.c_size_t
         with _one_launch_at_a_time:

@@ -23,7 +23,7 @@ extern "C" const char* launch(void (*kernel)(Job), const Job* job, size_t job_by
     std::fill(shared, guard_end, GARBAGE);
     memset((void*)&tally, GARBAGE, sizeof tally);
     memset(limit_planes, GARBAGE, sizeof limit_planes);
-    if (!shim::run_block()) return "threads of a block parted at a barrier";
+    if (!shim::run_block()) return "threads of a block parted at a barrier or a vote";
     if (std::any_of(shared + shared_bytes, guard_end, [](u8 byte) { return byte != GARBAGE; }))
       return "a block wrote past its shared memory";
   }
