@@ -62,6 +62,18 @@ def test_the_terminal_shows_thresholds_tails_and_claims(grid_file, capsys):
     assert "Whole tails" in capsys.readouterr().out and "Whole tails" not in printed
 
 
+def test_the_terminal_follows_the_deepest_tails_to_their_upper_limits():
+    random = np.random.default_rng(5)
+    deep, shallow = (
+        laws.counted(laws.point(100, 200, p), random.multinomial(trials, laws.law_of_y(200, 100, p)))
+        for p, trials in ((0.07, 10**5), (0.15, 10**6))
+    )
+    table = text_of(analyze(laws.results(deep, shallow))).split("\nTails\n")[1].split("\n\n")[0]
+    rows = [line.split() for line in table.splitlines() if line.lstrip().startswith(("Y ≤", "Y ≥"))]
+    assert "p = 0.07: 100,000 trials" in table and 8 <= len(rows) <= 12
+    assert rows[0][4:6] == rows[-1][4:6] == ["0", "[0,"] and max(float(row[4]) for row in rows) > 0.1
+
+
 def test_analysis_loads_no_backend_and_no_plotting(grid_file):
     script = "import sys, gpuperc; gpuperc.analyze(sys.argv[1]); print(*sys.modules)"
     command = [sys.executable, "-c", script, grid_file]

@@ -124,6 +124,14 @@ def test_theorem_4(sent, order, printed):
     assert (found["Theorem 4"], found["Theorem 4, the mean in its proof"]) == (order, printed)
 
 
+def test_a_mean_that_suits_both_formulas_tests_neither():
+    sent = laws.histogram([0] * 175 + [15] + [0] * 9 + [15])
+    point = laws.point(100, 200, 0.1, costs="fixed")
+    found = verdicts(laws.counted(point, [30], fixed_uncovered=sent, fixed_intermediate=sent))
+    assert found["Theorem 4"] == "consistent"
+    assert found["Theorem 4, the mean in its proof"] == "not tested"
+
+
 @pytest.mark.parametrize(("share", "verdict"), [(0.99, "consistent"), (0.3, "contradicted")])
 def test_regimes(share, verdict):
     found = verdicts(

@@ -114,6 +114,12 @@ def test_outer_quantiles_are_not_extrapolated(random):
     assert [quantile.level for quantile in threshold.quantiles if quantile.p] == [0.5]
 
 
+def test_advice_names_each_side_of_the_grid_once(random):
+    grid = laws.on_grid(random, lambda p: p * p, 1, 1, [0.35, 0.7, 0.85], 100)
+    advice = threshold_of(*grid).messages[0]
+    assert "1%, 10%" in advice and advice.count("below") == advice.count("above") == 1
+
+
 def test_more_functions_than_nodes_have_no_threshold():
     threshold = threshold_of(*(laws.counted(laws.point(5, 3, p), [0, 0, 50]) for p in (0.5, 0.9)))
     assert threshold.median is None and "K exceeds n" in threshold.messages[0]

@@ -1,6 +1,7 @@
 """How tightly Y gathers round its mean at one point, beside the bounds."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -73,6 +74,13 @@ def concentration_of(size: Size, p: float, uncovered: Histogram) -> Concentratio
     variance = variance_of(uncovered.values - mean.value, uncovered.counts)
     lower, upper = (_tail(size, uncovered, variance, sign) for sign in (-1, 1))
     return Concentration(size, p, uncovered.total, mean, variance, lower, upper, _floors(size, p, uncovered))
+
+
+def deepest_first(points: Iterable[Concentration]) -> list[Concentration]:
+    """The points at which Y varies: first those where it varies widely, and of them the most sampled."""
+    varying = [(point, point.variance.value) for point in points if point.variance]
+    varying.sort(key=lambda pair: (pair[1] > 4, pair[0].trials, pair[1]), reverse=True)
+    return [point for point, _ in varying]
 
 
 def _tail(size: Size, uncovered: Histogram, variance: Estimate | None, sign: int) -> Tail:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from . import theory
-from .claims import FEWEST_TRIALS, Claim, count, of_bound, of_range, place, within_assumptions
+from .claims import FEWEST_TRIALS, Claim, Verdict, count, of_bound, of_range, place, within_assumptions
 from .events import FIXED
 from .points import PointSummary
 from .thresholds import Threshold
@@ -75,12 +75,14 @@ def theorem_4(points: Sequence[PointSummary]) -> Iterator[Claim]:
         f"it stays from {min(values):.2f} to {max(values):.2f} over {count(len(means))}",
     )
     point, mean, paper = max(means, key=lambda m: abs(m[1].value - m[2]) / m[1].error)
-    surely = mean.beyond_noise()
+    surely, true = mean.beyond_noise(), 2 * point.K * (1 - point.p)
+    # At a small p the two formulas differ by less than the noise.
+    agrees: Verdict = "not tested" if surely.low <= true <= surely.high else "consistent"
     yield printed.judged(
-        "consistent" if surely.low <= paper <= surely.high else "contradicted",
+        agrees if surely.low <= paper <= surely.high else "contradicted",
         f"the mean at {place(point)}",
         mean,
-        f"the paper's is {paper:,.1f}, and 2K(1 − p) is {2 * point.K * (1 - point.p):,.1f}",
+        f"the paper's is {paper:,.1f}, and 2K(1 − p) is {true:,.1f}",
     )
 
 
@@ -104,7 +106,7 @@ def regimes(points: Sequence[PointSummary]) -> Iterator[Claim]:
             2,
             "from p_out to p_th it is possible, with a shuffle",
             "shuffle, no outage",
-            "a p between",
+            "a p well between ln m / n and p_th, with the placement sampler",
             shuffle,
         ),
         (

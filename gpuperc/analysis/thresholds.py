@@ -144,7 +144,12 @@ def _grid_messages(event: Event, crossings: Crossings, missed: list[float]) -> t
     if 0.5 in missed:
         messages.append(_where_to_look(event, *crossings.bracket(0.5)))
     elif missed:
-        sides = " and ".join(dict.fromkeys(_between(*crossings.bracket(level)) for level in missed))
+        brackets = dict.fromkeys(map(crossings.bracket, missed))
+        sides = " and ".join(
+            _between(low, high)
+            for low, high in brackets
+            if sum(start <= low and high <= stop for start, stop in brackets) == 1
+        )
         messages.append(f"the grid misses the {_named(missed)}: add points {sides}")
     if crossings.fit and crossings.fit.rejected and len(missed) < len(LEVELS):
         messages.append("the Gumbel shape is rejected, so each crossing is fitted close by, and widened")

@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 
 from ..analysis import theory
 from ..analysis.claims import count, place
+from ..analysis.concentration import deepest_first
 from ..analysis.pooling import grouped
 from ..analysis.summary import Analysis
 from .drawing import (
@@ -51,10 +52,10 @@ def uncovered(analysis: Analysis, ax: Axes) -> bool:
 
 def tails(analysis: Analysis, ax: Axes) -> bool:
     """One point: of those at which Y varies widely, the one whose trials reach deepest."""
-    varying = [(point, point.variance.value) for point in analysis.concentration if point.variance]
+    varying = deepest_first(analysis.concentration)
     if not varying:
         return False
-    point, _ = max(varying, key=lambda pair: (pair[1] > 4, pair[0].trials, pair[1]))
+    point = varying[0]
     steps = [*point.lower.steps, *point.upper.steps]
     seen = [step for step in steps if step.probability.count]
     unseen = [step for step in steps if not step.probability.count]

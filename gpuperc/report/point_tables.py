@@ -1,15 +1,16 @@
 """Tables with rows for each point: rates, tails and broadcasts."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ..analysis.claims import count, place
-from ..analysis.concentration import Concentration, Tail, TailStep
+from ..analysis.concentration import Concentration, Tail, TailStep, deepest_first
 from ..analysis.points import Broadcasts, FlexibleCosts
 from ..analysis.summary import Analysis
 from .table import Bounded, Cell, Table, brief
 
 _POINTS_WITH_WHOLE_TAILS = 20
+_OUTLINE_STEPS = 6
 
 
 def rate_table(analysis: Analysis) -> Table:
@@ -38,15 +39,31 @@ def rate_table(analysis: Analysis) -> Table:
 
 def concentration_tables(analysis: Analysis) -> Iterator[Table]:
     points = analysis.concentration
-    tails = [(point, sign, tail) for point in points for sign, tail in _sides(point) if tail.steps]
+    deepest = deepest_first(points)
     yield Table(
         "Tails",
-        "The furthest value of Y on each side that ten trials reached, a from the mean, beside Azuma's "
-        "exp(−a²/2n) and McDiarmid's exp(−2a²/n). A count of zero gives only an upper limit.",
+        "Y is the number of functions that cannot run without a shuffle. This is the chance that it lies a "
+        "or more from its mean, beside Azuma's bound exp(−a²/2n) and McDiarmid's exp(−2a²/n), at the point "
+        "whose trials reach deepest. The fit is a normal tail. A count of zero gives only an upper limit.",
+        ("event", "a", "probability", "fit", "Azuma", "McDiarmid"),
+        [
+            (_sampled(point), (*_step_cells(step, sign), brief(step.fitted), *_bound_cells(step)))
+            for point in deepest[:1]
+            for sign, step in _by_value(_outline(point.lower), _outline(point.upper))
+        ],
+        terminal_rows=2 * _OUTLINE_STEPS,
+    )
+    tails = [(x, sign, _well_seen(tail)) for x in points for sign, tail in _sides(x) if tail.steps]
+    yield Table(
+        "Tails at each point",
+        "The furthest value of Y on each side that ten trials reached, a from the mean, beside the bounds.",
         ("p", "event", "a", "probability", "Azuma", "McDiarmid"),
-        [(str(point.size), (point.p, *_step_cells(_well_seen(tail), sign))) for point, sign, tail in tails],
-        terminal_rows=70,
-        interest=[_interest(*row) for row in tails],
+        [
+            (str(point.size), (point.p, *_step_cells(step, sign), *_bound_cells(step)))
+            for point, sign, step in tails
+        ],
+        terminal_rows=12,
+        interest=[(step.probability.count > 0) - step.azuma for _, _, step in tails],
         notes=_contradictions(points),
     )
     yield Table(
@@ -71,7 +88,7 @@ def concentration_tables(analysis: Analysis) -> Iterator[Table]:
             for sign, tail in _sides(point)
             if point.variance
         ],
-        terminal_rows=16,
+        terminal_rows=8,
         interest=[math.log(x.trials) + min(x.mean.value, 9) for x in points if x.variance for _ in _sides(x)],
     )
     yield Table(
@@ -107,20 +124,23 @@ def concentration_tables(analysis: Analysis) -> Iterator[Table]:
             for floor in x.lemma_2
         ],
     )
-    deepest = sorted((point for point in points if point.variance), key=lambda point: -point.trials)
     yield Table(
         "Whole tails",
-        f"Up to {_POINTS_WITH_WHOLE_TAILS} points with the most trials; --json has all. The fit is the "
+        f"Up to {_POINTS_WITH_WHOLE_TAILS} points whose trials reach deepest; --json has all. The fit is the "
         "normal tail with variance σ². By function is McDiarmid's exp(−2a²/K).",
         ("event", "a", "probability", "Azuma", "McDiarmid", "by function", "fit"),
         [
             (
-                f"{place(point)}: {count(point.trials, 'trial')}, E Y = {point.mean}",
-                (*_step_cells(step, sign), brief(step.mcdiarmid_by_function), brief(step.fitted)),
+                _sampled(point),
+                (
+                    *_step_cells(step, sign),
+                    *_bound_cells(step),
+                    brief(step.mcdiarmid_by_function),
+                    brief(step.fitted),
+                ),
             )
             for point in deepest[:_POINTS_WITH_WHOLE_TAILS]
-            for sign, steps in (("≤", point.lower.steps[::-1]), ("≥", point.upper.steps))
-            for step in steps
+            for sign, step in _by_value(point.lower.steps, point.upper.steps)
         ],
     )
 
@@ -172,15 +192,26 @@ def _well_seen(tail: Tail) -> TailStep:
     return next((step for step in reversed(tail.steps) if step.probability.count >= 10), tail.steps[0])
 
 
-def _interest(point: Concentration, sign: str, tail: Tail) -> float:
-    """Each point's more telling side comes first: the paper's, unless Y is too near 0 to have one."""
-    telling, step = (sign == "≤") == (point.mean.value > 5), _well_seen(tail)
-    return 2 * telling + (step.probability.count > 0) - step.azuma
+def _outline(tail: Tail) -> list[TailStep]:
+    """A few evenly spaced steps, which end with the furthest."""
+    stride = math.ceil(len(tail.steps) / _OUTLINE_STEPS) or 1
+    return list(tail.steps[::-stride][::-1])
+
+
+def _by_value(lower: Sequence[TailStep], upper: Sequence[TailStep]) -> list[tuple[str, TailStep]]:
+    return [("≤", step) for step in reversed(lower)] + [("≥", step) for step in upper]
+
+
+def _sampled(point: Concentration) -> str:
+    return f"{place(point)}: {count(point.trials, 'trial')}, E Y = {point.mean}"
 
 
 def _step_cells(step: TailStep, sign: str) -> tuple[Cell, ...]:
-    event = f"Y {sign} {step.value:,}"
-    return event, f"{step.deviation:,.1f}", step.probability, brief(step.azuma), brief(step.mcdiarmid)
+    return f"Y {sign} {step.value:,}", f"{step.deviation:,.1f}", step.probability
+
+
+def _bound_cells(step: TailStep) -> tuple[Cell, ...]:
+    return brief(step.azuma), brief(step.mcdiarmid)
 
 
 def _contradictions(points: tuple[Concentration, ...]) -> list[str]:
