@@ -87,6 +87,14 @@ def test_the_header_flag_settles_doubts(read):
     assert read(text, header="1") == {"main": ["A"]}
 
 
+def test_a_table_with_a_column_for_each_node_is_not_read_by_rows(read):
+    with pytest.raises(GpupercError, match="must start with a node's name"):
+        read("n1,n2,n3\nA,B,B\nC,D,E\n", header=1)
+    with pytest.raises(GpupercError, match="give each node a row"):
+        read("message,n1,n2,n3\n1,1,0,0\n2,0,1,1\n", NUMBERS, header=1)
+    assert read("node,holds\nA,A C\nB,B\n") == {"A": ["A", "C"], "B": ["B"]}
+
+
 @pytest.mark.parametrize("title", ["Nodes and messages", "What the nodes hold"])
 @pytest.mark.parametrize("rows", ["n1 A C\nn2 B D\n", "n1: A C\nn2: B D\n"])
 def test_a_title_is_never_read_as_columns(read, title, rows):
@@ -103,6 +111,7 @@ def test_a_title_is_never_read_as_columns(read, title, rows):
         ("node 1 1 3\nnode 2 2 4\n", NUMBERS, "end its name with a colon"),
         ("gpu 1,2,3\ncpu 2,4,5\n", NUMBERS, "may be a message or part of the node's name"),
         ("A C E\nB D\n", LETTERS, "must start with a node's name"),
+        ("a,1,0,1,0,1\nb,0,1,0,1,0\n", NUMBERS, "line 1 .* a row of a matrix"),
         ("Placement\nn1: A\nn2: B\n", LETTERS, "line 1 .*--placement-header"),
         ("Placement of A to F\nn1: A\nn2: B\n", LETTERS, "line 1 .*--placement-header"),
         ("Knoten;Nachrichten\nn1;A\nn2;B\n", LETTERS, "line 1 .*--placement-header"),

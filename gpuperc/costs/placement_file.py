@@ -17,7 +17,7 @@ from .placement_lines import Line, messages_in, parse_line
 
 HEADER_DEPTH = 10
 _NODE_COLUMN = re.compile(r"(node|worker|server|machine|host)s?([ _-]?(id|name|no\.?|number|#))?:?", re.I)
-_MESSAGE_COLUMN = re.compile(r"mess|msg|hold|held|data|stor|item|file", re.I)
+_MESSAGE_COLUMN = re.compile(r"mess|msg|hold|held|data|stor|item|file|content", re.I)
 _TICKS = {"1": True, "x": True, "true": True, "yes": True, "0": False, "": False, "false": False, "no": False}
 _TOTAL = re.compile(r"(grand )?totals?|sum|count", re.I)
 _NAME_OR_MESSAGE = "may be a message or part of the node's name: end the name with a colon"
@@ -46,6 +46,7 @@ def read_placement(path: str | PathLike[str], workload: Workload, header: Any = 
         lines = _split_names_from_messages(rows, lines, labels)
     if header is None and any(name in labels for line in lines for name in line.messages):
         _refuse_doubtful_rows(rows, lines, labels, has_header=bool(skipped))
+    _refuse_other_layouts(rows, lines, labels, has_node_column=_heads_nodes(names))
     return placement_of(_holdings(rows, lines), workload, notes)
 
 
@@ -81,9 +82,14 @@ def _node_column(names: list[str]) -> int | None:
     return next((index for index, name in enumerate(names) if _NODE_COLUMN.fullmatch(name)), None)
 
 
+def _heads_nodes(names: list[str]) -> bool:
+    """Whether a header has a column for the nodes. A matrix may leave its corner empty."""
+    return names[:1] == [""] or _node_column(names) is not None
+
+
 def _is_matrix(names: list[str], rows: Rows, labels: set[str]) -> bool:
     """Whether `names` head a column for each message, and most of those columns' filled cells are ticks."""
-    if len(names) < 3 or (names[0] and _node_column(names) is None):
+    if len(names) < 3 or not _heads_nodes(names):
         return False
     cells = np.array([rows.column(index) for index, name in enumerate(names) if name in labels], np.int32)
     is_tick = np.array([word.lower() in _TICKS for word in rows.words])
@@ -159,7 +165,19 @@ def _refuse_doubtful_rows(rows: Rows, lines: list[Line], labels: set[str], has_h
             doubtful = not any(known) and (is_top or (is_patterned and bool(known)))
         if doubtful or _TOTAL.fullmatch(line.node):
             raise rows.error(row, f"this may be a node or a remark: start a remark with #, {_SETTLE}")
-    if not has_header and all(
+
+
+def _refuse_other_layouts(rows: Rows, lines: list[Line], labels: set[str], has_node_column: bool) -> None:
+    """Tables that could be read as lists of messages, but mean something else."""
+    if all(name in ("0", "1") for line in lines for name in line.messages):
+        for row, line in enumerate(lines):
+            if len(set(line.messages)) < len(line.messages):
+                raise rows.error(
+                    row,
+                    "this looks like a row of a matrix: give each node a row, and name the columns' "
+                    "messages in a header such as `node,A,B,C`",
+                )
+    if not has_node_column and all(
         not (line.marked or line.node.isdigit()) and line.node in labels for line in lines
     ):
         raise rows.error(
