@@ -205,3 +205,22 @@ def test_open_workload_takes_names_graphs_and_arrays():
     assert open_workload("disjoint", K="5", inputs="3")[0] == Workload.built_in("disjoint", 5, 3)
     assert open_workload(np.array(EDGES)) == (Workload.of(EDGES), None)
     assert open_workload(nx.path_graph(4))[0].K == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "K"),
+    [
+        ("alice bob\ncarol dave\n", {}, 2),
+        ("alice,bob\ncarol,dave\ndave,erin\n", {}, 3),
+        ("Alice,Bob\nCarol,Dave\nDave,Erin\nFay,Gus\n", {}, 4),
+        ("ada@x.org,bo@x.org\ncy@y.org,dee@y.org\n", {}, 2),
+        ("alice,bob,carol\ndave\nerin,frank\n", {"inputs": "all"}, 3),
+        ("".join(f"a{'h' * k} o{'h' * k}\n" for k in range(1, 41)), {}, 40),
+        ("0,1\n0,2\n1,2\n", {}, 3),
+    ],
+    ids=range(7),
+)
+def test_a_first_row_like_the_others_is_read_and_pointed_out(read, text, flags, K):
+    workload, summary = read(text, **flags)
+    assert workload.K == K and "took line 1 (" in summary and "--header 1" in summary
+    assert "--header" not in read(text, header=0, **flags)[1]

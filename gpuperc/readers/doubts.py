@@ -101,7 +101,9 @@ def _check_other_columns(rows: Rows, has_header: bool) -> None:
         ):
             _suggest_columns(rows, "the first two columns share no id, and two others do", first, second)
     many = 1 if rows.separator == " " else max(1, len(rows) / 2)
-    if not has_header and Kind.NAME in kinds[0] and kinds[2] == {Kind.NAME} and seen[2].sum() > many:
+    # In "Ann Lee - Bo Ray" the names go on after a third column that never changes.
+    further = seen[2] | seen[3] if rows.separator == " " and kinds[3:4] == [{Kind.NAME}] else seen[2]
+    if not has_header and Kind.NAME in kinds[0] and kinds[2] == {Kind.NAME} and further.sum() > many:
         raise rows.error(
             0,
             "the third column holds names too: put quotes around names with spaces, or pass --inputs 2 "

@@ -83,7 +83,7 @@ def _listed_ids(field: str, names: set[str]) -> list[str]:
 
 def _split_header(rows: Rows, options: Options) -> tuple[Rows, list[str], list[str]]:
     """The rows of data, the names of their columns, and notes on what was skipped."""
-    above = rows_above_data(rows, options)
+    above, first_in_doubt = rows_above_data(rows, options)
     if above >= len(rows):
         raise GpupercError(f"{rows.path} has no rows below its header: pass --header 0 if it has no header")
     body, notes = rows.select(slice(above, None)), []
@@ -92,6 +92,8 @@ def _split_header(rows: Rows, options: Options) -> tuple[Rows, list[str], list[s
         notes.append(
             f"skipped {f'{above} rows, down to ' * (above > 1)}{quote(rows.text, rows.lines[above - 1])}"
         )
+    if first_in_doubt:
+        notes.append(f"took {quote(rows.text, rows.lines[0])} for data: pass --header 1 if it is a header")
     if names and names[0] and Kind.NAME not in map(kind_of, names):
         names = []  # a line of sizes
     if len(names) > 1:

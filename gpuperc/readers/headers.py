@@ -19,12 +19,23 @@ _COLUMN_NAME = re.compile(
     rf"({_THING}|friend|neighbou?r|character|actor|member|col|column|var|v|x|n)+s?([0-9]|[a-h]|one|two)?"
     r"|[ijy]|head|tail|parent|child|left|right|first|second|ego|alter|sink"
 )
+_TITLE_WORD = re.compile(r"(graph|network|edge|edgelist|list|pair|friend|friendship|data|dataset)s?")
+_HEADING = re.compile(
+    rf"{_SOURCE.pattern}|{_TARGET.pattern}|{_TITLE_WORD.pattern}|.*name|title|my|the"
+    r"|(who|whom|employee|manager|boss|student|teacher|mentor|buyer|seller|customer|product|city|winner"
+    r"|loser|husband|wife|subject|object|contact|partner|colleague|people|link|function)s?"
+)
+# In a list this short, any edge may well touch no other.
+_SHORT_FILE = 12
 
 
-def rows_above_data(rows: Rows, options: Options) -> int:
-    """How many leading rows are not data. Raises where the file leaves that open."""
+def rows_above_data(rows: Rows, options: Options) -> tuple[int, bool]:
+    """How many leading rows are not data, and whether the next is only likely to be data.
+
+    Raises where the file leaves that open.
+    """
     if options.header is not None:
-        return options.header
+        return options.header, False
     width = options.inputs or max(2, min(rows.usual_width, 8))
     columns = options.columns or list(range(width))
     needed = max(columns) + 1 if options.inputs and options.layout != "adjacency" else 1
@@ -41,15 +52,19 @@ def rows_above_data(rows: Rows, options: Options) -> int:
             break
     named = above > 0 and rows.widths[above - 1] >= needed
     if above == len(rows):
-        return above if named else 0
+        return above if named else 0, False
     if not named and first_data != above:
+        if above == 0 and (options.shape_given or rows.widths[0] == 2) and _blends_in(rows, columns, uses):
+            return 0, True
         # Above numbers, every row before the first row of numbers is in doubt.
         count = first_data if first_data and set(columns) <= numeric else above + 1
         raise rows.error(
             above,
             f"this may be a header or data: pass --header {count} to skip it, or --header {above} to read it",
         )
-    return above + _is_size_line(rows.select(slice(above, None)), above, options)
+    above += _is_size_line(rows.select(slice(above, None)), above, options)
+    # pandas heads unnamed columns with 0 and 1, which adds an edge unless the graph has that one.
+    return above, above == 0 and rows.separator == "," and rows[0] == ["0", "1"]
 
 
 def named_ends(names: list[str]) -> list[int] | None:
@@ -133,7 +148,35 @@ def _is_data(rows: Rows, row: int, columns: list[int], numeric: set[int], uses: 
     ):
         return True
     evidence = _recurs(rows, row, columns, uses), _looks_like_later_ids(rows, row, columns)
-    return all(evidence) if _sounds_like_names(rows, row, columns) else any(evidence)
+    titled = any(
+        uses[code] == 1 and _TITLE_WORD.fullmatch(name_key(rows.words[code]))
+        for code in _ids(rows, row, columns)
+    )
+    return all(evidence) if titled or _sounds_like_names(rows, row, columns) else any(evidence)
+
+
+def _blends_in(rows: Rows, columns: list[int], uses: np.ndarray) -> bool:
+    """Whether a first row of names that never recur is unremarkable in this file."""
+    names = [rows.words[code] for code in _ids(rows, 0, columns)]
+    keys = list(map(name_key, names))
+    if any(_COLUMN_NAME.fullmatch(key) or _HEADING.fullmatch(key) for key in keys):
+        return False
+    # Column names often share a stem, as caller and callee do.
+    if len(keys) > 1 and len({key[:4] for key in keys}) == 1:
+        return False
+    below = rows.select(slice(1, 1000)).table(columns)
+    styles = {_style(rows.words[code]) for code in below.ravel() if rows.kinds[code] == Kind.NAME}
+    alone = ((uses[below] == 1) | (below == EMPTY)).all(axis=1)
+    # Titles and headings mostly have capitals, or an empty line below them.
+    plain = len(rows) <= _SHORT_FILE and not any(name[:1].isupper() for name in names)
+    set_apart = rows.lines[1] - rows.lines[0] > 1
+    return styles.issuperset(map(_style, names)) and not set_apart and (plain or alone.mean() >= 0.25)
+
+
+def _style(name: str) -> tuple[bool, bool, frozenset[str]]:
+    """A name's case, and what it has besides letters."""
+    others = frozenset("0" if sign.isdigit() else sign for sign in name if not sign.isalpha())
+    return name.islower(), name.isupper(), others
 
 
 def _is_size_line(rows: Rows, above: int, options: Options) -> bool:

@@ -18,7 +18,7 @@ _SUSPECT_NAMES = {
         "is more than one plain number: for a vertex and its neighbours pass --layout adjacency"
     ),
     r"""[\[("][^\])"]*|[^\[("]*[\])]""": "has half a pair of brackets or quotes: remove them",
-    r"(?s:.*(\n|\s#\s).*)": "holds a line break or a remark: check its quotes, or move the remark",
+    r"(?s:.*(\n|\s#\D).*)": "holds a line break or a remark: check its quotes, or move the remark",
 }
 _SUSPECT = re.compile("|".join(_SUSPECT_NAMES))
 
