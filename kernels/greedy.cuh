@@ -16,15 +16,15 @@ __device__ __forceinline__ void propose(Rows& rows, Workspace work, u32 items, F
   // The vote brings the warp together for every step. Without it the compiler joins the threads only after
   // the loop, and each that changes function at a step of its own may go on alone.
   while (__any_sync(WHOLE_WARP, is_busy)) {
-    if (!is_busy) continue;
     u32 won = NONE, loser = FREE;
-    const bool has_ended = rows.advance([&](u32 node, u32) {
+    const bool has_ended = is_busy && rows.advance([&](u32 node, u32) {
       is_covered = true;
       const u32 previous = atomicMin(work.owner + node, function);
       if (previous > function) won = node, loser = previous;
       return previous > function || (CROWDED && is_hopeless);
     });
-    if (!has_ended && !rows.is_exhausted()) continue;
+    __syncwarp();
+    if (!is_busy || !(has_ended || rows.is_exhausted())) continue;
     if (won == NONE) {
       const u32 index = is_covered ? atomicAdd(&left.roots, 1u) : job.K - 1 - atomicAdd(&left.isolated, 1u);
       work.entries[index] = root_entry(function);

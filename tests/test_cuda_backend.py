@@ -58,6 +58,29 @@ def test_a_run_on_two_cards_equals_one_on_the_cpu(shim):
     assert contents(results) == contents(run(**sweep))
 
 
+def test_opening_a_card_leaves_the_callers_current_device(shim):
+    shim.cuda.Device(0).use()
+    (backend,), _ = open_backends("cuda", [1])
+    assert shim.current.device == 0
+    assert backend.columns(CYCLE, 0, 3).tolist() == CpuBackend().columns(CYCLE, 0, 3).tolist()
+
+
+def test_a_card_that_fails_during_a_run_is_one_line(shim, monkeypatch):
+    (backend,), _ = open_backends("cuda")
+    monkeypatch.setattr(shim.ndarray, "get", fail)
+    with pytest.raises(GpupercError, match=r"^CPU shim failed: cudaErrorInsufficientDriver: too old$"):
+        backend.histograms(CYCLE, 0, 3)
+
+
+def test_a_batch_of_huge_trials_is_no_more_than_the_card_holds(shim):
+    (backend,), _ = open_backends("cuda")
+    backend.card.limits = CARDS["H100"]
+    points = [
+        Point(Workload.built_in("disjoint", K), 2 * K, 0.001, sampler="direct") for K in (10**5, 5 * 10**6)
+    ]
+    assert [backend.smallest_batch(point) for point in points] == [132, 3]
+
+
 def test_a_card_short_of_memory_runs_fewer_trials_at_once(shim, monkeypatch):
     card = open_backends("cuda")[0][0].card
     monkeypatch.setattr(shim, "largest_allocation", 2 * shapes.workspace_bytes(CYCLE))

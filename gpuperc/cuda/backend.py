@@ -16,6 +16,7 @@ from ..point import Point
 from ..stream import critical_bins, stream_of
 from ..workload import Workload
 from . import shapes
+from .devices import first_line
 from .launch import Card
 from .shapes import Shape
 from .tuning import Tuner, kind_of
@@ -59,7 +60,7 @@ class CudaBackend:
         if tuner.best.parts == 1:
             return 2 * tuner.fair_trials
         # Spread greedy fills the card by itself, and the search wants only a block for each multiprocessor.
-        fitting = self.card.workspaces_that_fit(shapes.workspace_bytes(point))
+        fitting = shapes.workspaces_in(self.card.total_bytes, shapes.workspace_bytes(point))
         return min(self.card.limits.multiprocessors, fitting)
 
     def check_device_memory(self, point: Point) -> None:
@@ -84,7 +85,11 @@ class CudaBackend:
         self, point: Point, start: int, stop: int, launch: Callable[[Shape, int, int], NDArray[np.int64]]
     ) -> list[NDArray[np.int64]]:
         with self._lock:
-            return list(self._tuner(point).run(start, stop, partial(self.card.build, point), launch))
+            try:
+                return list(self._tuner(point).run(start, stop, partial(self.card.build, point), launch))
+            except RuntimeError as error:
+                # The driver's errors, such as a display's watchdog ending a long launch.
+                raise GpupercError(f"{self.device} failed: {first_line(error)}") from error
 
     def _tuner(self, point: Point) -> Tuner:
         kind, limits = kind_of(point), self.card.limits

@@ -1,6 +1,7 @@
 """Finds the GPUs on which a kernel really launches."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 from ..errors import GpupercError
@@ -35,7 +36,9 @@ def open_gpus(devices: Sequence[int] | str | None) -> list["CudaBackend"]:
         if not 0 <= index < visible:
             raise GpupercError(f"there is no GPU {index}: {visible} visible, numbered from 0")
     try:
-        return [CudaBackend(index) for index in indices]
+        # In a thread of its own, so that the caller's current device stays what it was.
+        with ThreadPoolExecutor(1) as opener:
+            return list(opener.map(CudaBackend, indices))
     except Exception as error:
         raise NoGpu(f"a test kernel did not run: {first_line(error)}") from None
 

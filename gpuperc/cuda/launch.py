@@ -12,22 +12,23 @@ from .job import JOB, job_of, tables_of
 from .shapes import Limits, Shape
 from .source import options, source
 
-WORKSPACE_SHARE = 0.5
 TABLES_KEPT = 32
 
 
 class Card:
-    """Its methods are for one thread at a time."""
+    """Its methods are for one thread at a time, and leave this card as that thread's current one.
+
+    To switch back would open card 0, which may be full or another user's.
+    """
 
     def __init__(self, index: int) -> None:
         self._device = cupy.cuda.Device(index)
         self._modules: dict[tuple[str, ...], Any] = {}
         self._tables: dict[object, dict[str, Any]] = {}
-        with self._device:
-            attributes = self._device.attributes
-            self.name: str = cupy.cuda.runtime.getDeviceProperties(index)["name"].decode()
-            self.total_bytes: int = self._device.mem_info[1]
-        self._workspace_room = int(WORKSPACE_SHARE * self.total_bytes)
+        self._device.use()
+        attributes = self._device.attributes
+        self.name: str = cupy.cuda.runtime.getDeviceProperties(index)["name"].decode()
+        self.total_bytes: int = self._device.mem_info[1]
         self.limits = Limits(
             attributes["MultiProcessorCount"],
             attributes["MaxBlocksPerMultiprocessor"],
@@ -39,40 +40,37 @@ class Card:
         """Compiles the kernels that the point needs in this shape, unless that has been done."""
         chosen = options(point, shape.in_shared)
         if chosen not in self._modules:
-            with self._device:
-                module = cupy.RawModule(code=source(), options=chosen)
-                module.compile()
+            self._device.use()
+            module = cupy.RawModule(code=source(), options=chosen)
+            module.compile()
             self._modules[chosen] = module
         return self._modules[chosen]
-
-    def workspaces_that_fit(self, size: int) -> int:
-        return max(1, self._workspace_room // max(size, 1))
 
     def philox_only(self, point: Point, threads: int, calls: int) -> NDArray[np.int64]:
         """Each thread's first word after it has fed Philox its own output `calls` times."""
         job = np.zeros((), JOB)
         job["round_keys"], job["trials"] = job_of(point)["round_keys"], calls
-        with self._device:
-            words = cupy.empty(threads, np.int64)
-            job["columns"] = words.data.ptr
-            self.build(point, Shape(32, 0)).get_function("philox_only")((threads // 256,), (256,), (job,))
-            return words.get()
+        self._device.use()
+        words = cupy.empty(threads, np.int64)
+        job["columns"] = words.data.ptr
+        self.build(point, Shape(32, 0)).get_function("philox_only")((threads // 256,), (256,), (job,))
+        return words.get()
 
     def columns(self, point: Point, shape: Shape, start: int, stop: int) -> NDArray[np.int64]:
         job = job_of(point)
-        with self._device:
-            columns = cupy.empty((stop - start, len(point.kernel_statistics)), np.int64)
-            self._launch(point, shape, job, start, stop, columns)
-            return columns.get()
+        self._device.use()
+        columns = cupy.empty((stop - start, len(point.kernel_statistics)), np.int64)
+        self._launch(point, shape, job, start, stop, columns)
+        return columns.get()
 
     def counts(self, point: Point, shape: Shape, start: int, stop: int, bins: int) -> NDArray[np.int64]:
         """A dense histogram for each statistic, counted on the card."""
         job, copies = job_of(point), min(64, 1 << (2**15 // bins).bit_length())
-        with self._device:
-            counts = cupy.zeros((copies, len(point.kernel_statistics), bins), np.int64)
-            job["counts"], job["copies"], job["bins"] = counts.data.ptr, copies, bins
-            self._launch(point, shape, job, start, stop, None)
-            return counts.get().sum(axis=0)
+        self._device.use()
+        counts = cupy.zeros((copies, len(point.kernel_statistics), bins), np.int64)
+        job["counts"], job["copies"], job["bins"] = counts.data.ptr, copies, bins
+        self._launch(point, shape, job, start, stop, None)
+        return counts.get().sum(axis=0)
 
     def _launch(
         self, point: Point, shape: Shape, job: NDArray[np.void], start: int, stop: int, columns: Any
@@ -106,7 +104,8 @@ class Card:
 
     def _workspaces(self, wanted: int, size: int) -> tuple[int, Any]:
         """As many as are wanted and fit. A card that is short of memory runs fewer trials at once."""
-        count = min(wanted, self.workspaces_that_fit(size))
+        free_bytes = self._device.mem_info[0] + cupy.get_default_memory_pool().free_bytes()
+        count = min(wanted, shapes.workspaces_in(free_bytes, size))
         while True:
             try:
                 return count, cupy.empty(count * size, np.uint8)
@@ -114,8 +113,6 @@ class Card:
                 if count == 1:
                     raise
                 count //= 2
-                # CuPy empties its pool and collects garbage before it fails: too slow for every launch.
-                self._workspace_room = count * size
 
     def _uploaded(self, point: Point) -> dict[str, Any]:
         key = point if point.sampler == "direct" else point.workload

@@ -12,6 +12,7 @@ RESERVED_SHARED_BYTES = 1024
 RESIDENT_THREADS = 1024
 BLOCK_SIZES = (32, 64, 128, 256, 512, 1024)
 SPREAD_THREADS = 256
+WORKSPACE_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,11 @@ def workspace_bytes(point: Point) -> int:
     """As kernels/workspace.cuh lays it out."""
     pending = 16 * ((point.K + 3) // 4) if point.sampler == "direct" else 0
     return ENTRY_BYTES * point.K + owner_bytes(point) + pending
+
+
+def workspaces_in(memory: int, size: int) -> int:
+    """How many of that size a launch may take of so many bytes."""
+    return max(1, int(WORKSPACE_SHARE * memory) // max(size, 1))
 
 
 def shared_bytes(point: Point, in_shared: int) -> int:

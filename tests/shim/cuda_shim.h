@@ -85,6 +85,7 @@ template <class Number, class Change> Number atomically(Number* place, Change ch
 
 #define __syncthreads() shim::pause(__LINE__)
 inline void __threadfence_block() {}
+inline void __syncwarp() {}
 // Only for loops in which a thread idles once it has voted no. Here it leaves at once, and none waits.
 inline bool __any_sync(unsigned, bool vote) { return shim::fibers[threadIdx.x].last_votes += !vote, vote; }
 inline int __ffs(unsigned bits) { return __builtin_ffs(bits); }

@@ -27,6 +27,7 @@ COMPILER = ["g++", "-O1", "-shared", "-fPIC", "-U_FORTIFY_SOURCE", "-fno-strict-
 SANITIZER = ["-fsanitize=undefined", "-fsanitize-undefined-trap-on-error"]
 builds = tempfile.TemporaryDirectory(prefix="gpuperc-shim-")
 largest_allocation = 2**40
+current = threading.local()
 _one_launch_at_a_time = threading.Lock()
 
 
@@ -66,12 +67,13 @@ def zeros(shape, dtype):
 class RawKernel:
     max_dynamic_shared_size_bytes = 48 * 1024
 
-    def __init__(self, library, name):
+    def __init__(self, library, name, device):
         self.launch, self.function = library.launch, getattr(library, name)
-        self.launch.restype = ctypes.c_char_p
+        self.launch.restype, self.device = ctypes.c_char_p, device
 
     def __call__(self, grid, block, arguments, shared_mem=0):
         (job,) = arguments
+        assert current.device == self.device
         assert job.size == 1 and 0 < grid[0] < 2**31 and block[0] in range(32, 1025, 32)
         assert shared_mem <= self.max_dynamic_shared_size_bytes <= ATTRIBUTES["MaxSharedMemoryPerBlockOptin"]
         size_t = ctypes.c_size_t
@@ -93,10 +95,10 @@ class RawModule:
         if not path.exists():
             command = [*COMPILER, *SANITIZER, *self.options, "-x", "c++", "-", "-o", path]
             subprocess.run(command, input=self.text, text=True, check=True)
-        self.library = ctypes.CDLL(path)
+        self.library, self.device = ctypes.CDLL(path), current.device
 
     def get_function(self, name):
-        return RawKernel(self.library, name)
+        return RawKernel(self.library, name, self.device)
 
 
 class Device:
@@ -106,11 +108,12 @@ class Device:
     def __init__(self, index):
         self.id = index
 
-    def __enter__(self):
-        return self
+    def use(self):
+        current.device = self.id
 
-    def __exit__(self, *error):
-        return False
+
+def get_default_memory_pool():
+    return SimpleNamespace(free_bytes=lambda: 0)
 
 
 cuda = SimpleNamespace(
