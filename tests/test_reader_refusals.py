@@ -1,6 +1,7 @@
 """What is ambiguous or damaged is refused with its line, its cause and the flag that settles it."""
 
 import gzip
+from pathlib import Path
 
 import networkx as nx
 import pytest
@@ -153,6 +154,7 @@ def test_bad_sources(tmp_path):
     for source, flags, cause in [
         ("cycel", {}, "neither a file nor a built-in"),
         (tmp_path, {}, "cannot read"),
+        (Path("cycle"), {}, "cannot read cycle: No such file"),
         ("cycle", {}, "give -K"),
         ("cycle", {"K": 5, "header": 1}, "--header does not apply"),
     ]:

@@ -58,7 +58,7 @@ def _solve_aside(workload: Path, placement: Path, **options: Any) -> "Solution":
     answer = pool.submit(solution.solve, workload, placement, **options)
     pool.shutdown(wait=False)
     while wait([answer], _SECONDS_BETWEEN_NOTES).not_done:
-        note(f"Still solving after {duration(time.monotonic() - started)}.")
+        note(f"Still solving after {duration(time.monotonic() - started)}. A first use also compiles.")
     return answer.result()
 
 

@@ -16,7 +16,7 @@ def open_workload(
     """The workload of a built-in name, a path, a graph or an array; for a file, also what was read."""
     is_built_in = isinstance(source, str) and BUILT_IN.fullmatch(source)
     if isinstance(source, str | os.PathLike) and not is_built_in:
-        if not os.path.exists(source):
+        if not os.path.exists(source) and not BUILT_IN.fullmatch(str(source)):
             raise GpupercError(
                 f"{source} is neither a file nor a built-in workload (disjoint, path, cycle, star, regular:D)"
             )
