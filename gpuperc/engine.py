@@ -13,7 +13,7 @@ from .errors import GpupercError, whole_number
 from .histogram import Histogram
 from .limits import MAX_TRIALS
 from .memory import check_host_memory
-from .point import Point
+from .point import Point, check_point
 from .stream import p_of_threshold
 
 BACKENDS = ("auto", "cuda", "cpu")
@@ -88,7 +88,10 @@ def trials(point: Point, numbers: range | int, backend: str = "auto", threads: i
     >>> trials(point, range(5, 8), backend="cpu")["uncovered"].tolist()
     [4, 4, 4]
     """
+    check_point(point)
     if not isinstance(numbers, range):
+        if np.ndim(numbers):
+            raise GpupercError("give the trials as a count or a range, such as range(10, 20)")
         numbers = range(whole_number("the number of trials", numbers, 0, MAX_TRIALS))
     if numbers.step != 1 or not 0 <= numbers.start <= numbers.stop <= MAX_TRIALS:
         raise GpupercError(f"trials must be consecutive numbers from 0 to 2^62, not {numbers!r}")

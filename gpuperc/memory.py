@@ -1,18 +1,17 @@
 """How much this process may use of the machine."""
 
 import os
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 from .errors import GpupercError
 from .point import Point
 
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
-
 
 @cache
 def host_memory() -> int:
-    """Bytes: the machine's, or less under a container's limit or `ulimit -v`."""
+    """Bytes: the machine's, or less under a container's or a batch job's limit, or `ulimit -v`."""
     if not hasattr(os, "sysconf"):
         return 2**62
     import resource
@@ -21,8 +20,18 @@ def host_memory() -> int:
         os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"),
         resource.getrlimit(resource.RLIMIT_AS)[0],
     ]
-    texts = (path.read_text().strip() for path in map(Path, _CONTAINER_LIMITS) if path.exists())
-    return min(limit for limit in [*limits, *(int(text) for text in texts if text.isdigit())] if limit > 0)
+    limits += _cgroup_limits(Path("/proc/self/cgroup"), Path("/sys/fs/cgroup"))
+    return min(limit for limit in limits if limit > 0)
+
+
+def _cgroup_limits(memberships: Path, root: Path) -> Iterator[int]:
+    """Those of this process's groups and all above them: Slurm limits the job, and runs it in a subgroup."""
+    for line in memberships.read_text().splitlines() if os.access(memberships, os.R_OK) else []:
+        group = Path(line.split(":", 2)[2].lstrip("/"))
+        for folder in (group, *group.parents):
+            for path in (root / folder / "memory.max", root / "memory" / folder / "memory.limit_in_bytes"):
+                if os.access(path, os.R_OK) and (text := path.read_text().strip()).isdigit():
+                    yield int(text)
 
 
 def check_host_memory(needed: int, purpose: str, advice: str = "") -> None:

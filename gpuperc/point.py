@@ -38,7 +38,7 @@ class Point:
     fixed_nodes: int = 1
 
     def __post_init__(self) -> None:
-        costs = (self.costs,) if isinstance(self.costs, str) else tuple(self.costs)
+        costs = self.costs.split(",") if isinstance(self.costs, str) else tuple(self.costs or ())
         for cost in costs:
             if cost not in COST_STATISTICS:
                 raise GpupercError(f"unknown cost {cost!r}: use {', '.join(COST_STATISTICS)}")
@@ -146,6 +146,12 @@ class Point:
                 f"{self.fixed_nodes:,} fixed nodes for each of {self.K:,} functions "
                 f"need n of at least {self.K * self.fixed_nodes:,}, not {self.n:,}"
             )
+
+
+def check_point(point: object) -> None:
+    if not isinstance(point, Point):
+        hint = ": give its `point`" if hasattr(point, "point") else ""
+        raise GpupercError(f"a Point is needed, not a {type(point).__name__}{hint}")
 
 
 def probability(p: object) -> float:

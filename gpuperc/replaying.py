@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .errors import GpupercError, whole_number
 from .limits import MAX_TRIALS
 from .memory import check_host_memory
-from .point import Point, probability
+from .point import Point, check_point, probability
 from .stream import stream_of, threshold_of_p
 
 if TYPE_CHECKING:
@@ -41,6 +41,7 @@ def replay(point: Point, trial: int, p: float | None = None) -> Replay:
     from .cpu import replay as drawn
     from .cpu.backend import CpuBackend
 
+    check_point(point)
     trial = whole_number("trial", trial, 0, MAX_TRIALS - 1)
     if p is not None and not point.critical:
         raise GpupercError("only a critical point can be replayed at another p: each p has trials of its own")

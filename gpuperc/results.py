@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .errors import GpupercError
 from .histogram import Histogram
 from .point import Point
 from .stream import critical_bin_edges
@@ -33,7 +34,15 @@ class PointResult:
 
     def critical_edges(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """`low` and `high` such that each bin of the `critical` histogram counts low < p* ≤ high."""
+        if not self.point.critical:
+            raise GpupercError(f"this point has p = {self.point.p}, and so no critical values")
         return critical_bin_edges(self.point, self.histograms["critical"].values)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, PointResult) and self._comparable() == other._comparable()
+
+    def _comparable(self) -> dict[str, Any]:
+        return vars(self) | {"kept": {name: column.tolist() for name, column in self.kept.items()}}
 
 
 @dataclass

@@ -24,7 +24,8 @@ def load(path: PathLike) -> Results:
     if not os.path.isfile(path):
         raise GpupercError(f"{path} {'is not a file' if os.path.exists(path) else 'does not exist'}")
     if not is_hdf5(path):
-        raise GpupercError(f"{path} is not a gpuperc result file: it is not HDF5")
+        cause = "not HDF5" if os.path.getsize(path) else "empty"
+        raise GpupercError(f"{path} is not a gpuperc result file: it is {cause}")
     with open(path, "rb") as stream:
         try:
             with h5py.File(stream, "r") as file:
@@ -34,12 +35,6 @@ def load(path: PathLike) -> Results:
         except _SIGNS_OF_DAMAGE as error:
             raise GpupercError(f"{path} is damaged: {error}") from error
     raise GpupercError(f"{path} {objection}")
-
-
-def save(results: Results, path: PathLike) -> None:
-    """Writes a result file. It replaces an earlier result file, and nothing else."""
-    with writing(path) as (_, commit):
-        commit(results)
 
 
 def is_hdf5(path: PathLike) -> bool:
@@ -67,6 +62,8 @@ def writing(path: PathLike) -> Iterator[tuple[Results | None, Callable[[Results]
         raise GpupercError(
             f"another gpuperc is writing {path}: wait for it, or choose another file"
         ) from None
+    except NotImplementedError:
+        raise GpupercError(f"cannot write {path}: its file system has no locks") from None
     except OSError as error:
         raise GpupercError(f"cannot write {path}: {error.strerror}") from error
     try:
@@ -88,11 +85,7 @@ def _objection(file: h5py.File) -> str | None:
 
 
 def _commit(results: Results, target: Path, shown: PathLike) -> None:
-    for entry in results.points:
-        if entry.point.seed != results.seed:
-            raise GpupercError(
-                f"a point with seed {entry.point.seed} is among results of seed {results.seed}"
-            )
+    assert all(entry.point.seed == results.seed for entry in results.points)
     if target.exists() and not os.access(target, os.W_OK):
         raise GpupercError(f"cannot write {shown}: it is read-only")
     image = encode(results)

@@ -190,7 +190,7 @@ def _check_regular(degree: int, K: int) -> None:
     least, step = degree * (degree + 1) // 2, degree if degree % 2 else degree // 2
     if K > MAX_REGULAR_FUNCTIONS:
         raise GpupercError(f"regular:D takes K up to {MAX_REGULAR_FUNCTIONS:,}, not {K:,}")
-    if K < least or K % step:
+    if least > K or K % step:
         nearest = max(least, round(K / step) * step)
         raise GpupercError(
             f"no {degree}-regular graph has {K} edges: K must be a multiple of {step} "
@@ -219,8 +219,15 @@ def _numbered(functions: Any) -> tuple[NDArray[np.integer], Sequence[Any]]:
     labels = list(dict.fromkeys(message for row in rows for message in row))
     if any(message != message or message is None for message in labels):
         raise GpupercError("a message id is NaN or None: give a shorter function as a shorter list")
+    if width > 2 and any(isinstance(row[-1], float) and not _is_whole(row[-1]) for row in rows):
+        raise GpupercError(
+            "the last column has fractions, which look like weights: give only the message ids"
+        )
     if all(isinstance(message, int | np.integer) or _is_whole(message) for message in labels):
         labels = sorted(map(int, labels))
+    elif isinstance(functions, set | frozenset):
+        # Like a set of names, a set of functions of names has no order of its own.
+        return _numbered(sorted(rows, key=repr))
     number = {message: index for index, message in enumerate(labels)}
     padded = [[number[message] for message in row + row[-1:] * (width - len(row))] for row in rows]
     return np.array(padded), labels

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import gpuperc
 from gpuperc import Histogram, engine, running
-from gpuperc.store import load
+from gpuperc.store import load, writing
 
 SMALL = {"workload": "cycle", "K": [12, 20], "n": [24, 33], "p": [0.25, 0.4], "trials": 600, "seed": 7}
 ONE = {"workload": "cycle", "K": 12, "n": 24, "p": 0.35, "seed": 7}
@@ -15,6 +15,11 @@ ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(gpuperc.__file__).parents[1])
 
 def run(sweep=None, **keywords):
     return running.run(sweep, **{"backend": "cpu", "quiet": True} | keywords)
+
+
+def save(results, path):
+    with writing(path) as (_, commit):
+        commit(results)
 
 
 def flags(**keywords):

@@ -1,13 +1,13 @@
 import shutil
 
 import pytest
-from sweeps import SMALL, contents, run
+from sweeps import SMALL, contents, run, save
 
 from gpuperc import GpupercError, Histogram, Point, Workload, ranges
 from gpuperc.cli import execute
 from gpuperc.running import combine
 from gpuperc.running.shards import share
-from gpuperc.store import load, save
+from gpuperc.store import load
 
 
 def shards(folder, count=3, **sweep):

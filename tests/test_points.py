@@ -41,6 +41,11 @@ def test_regular_graphs_are_simple_and_regular(degree, K):
     assert {count for _, count in graph.degree} == {degree}
 
 
+def test_a_set_of_named_functions_is_the_same_in_every_process():
+    chain = [(f"m{k:02}", f"m{k + 1:02}") for k in range(30)]
+    assert Workload.of(set(chain)) == Workload.of(set(map(frozenset, chain))) == Workload.of(chain)
+
+
 def test_a_regular_graph_follows_its_seed():
     one, again, other = (built_in("regular:3", 300, seed=seed).functions.tolist() for seed in (1, 1, 2))
     assert one == again != other
@@ -61,6 +66,8 @@ def test_a_regular_graph_follows_its_seed():
         (lambda: Workload.of([[1, 2], []]), "function 1"),
         (lambda: Workload.of(["ab"]), "list of message ids"),
         (lambda: Workload.of([[1, math.nan]]), "NaN"),
+        (lambda: Workload.of([(0, 1, 0.5), (1, 2, 3.0)]), "weights"),
+        (lambda: built_in("cycle", np.array([5, 6])), "whole number"),
         (lambda: Workload.of([range(9)]), "from 1 to 8"),
     ],
 )

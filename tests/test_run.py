@@ -1,8 +1,11 @@
+import threading
+
+import numpy as np
 import pytest
 from scipy import stats
 from sweeps import ONE, SMALL, assert_counts_its_ranges, contents, flags, run
 
-from gpuperc import engine
+from gpuperc import GpupercError, engine, memory, replay
 from gpuperc.cli import execute
 from gpuperc.running import gaps
 from gpuperc.running.precision import CHECKPOINTS
@@ -89,3 +92,51 @@ def test_a_dry_run_estimates_and_writes_nothing(tmp_path, capsys):
     for words in ("4,000,000", "MiB", "2 points, 2,000,000,000 trials", "years"):
         assert words in printed
     assert not list(tmp_path.iterdir())
+
+
+def test_a_shard_with_no_trials_says_so(capsys):
+    for index in (1, 2):
+        run(**ONE, trials=1, shard=(index, 2), quiet=False)
+    assert capsys.readouterr().err.count("no trial falls to shard") == 1
+
+
+def test_slips_in_python_are_named():
+    (entry,) = run(**ONE, trials=1).points
+    for slip, cause in (
+        (lambda: engine.trials(entry, 3), "give its `point`"),
+        (lambda: replay(entry, 3), "give its `point`"),
+        (lambda: engine.trials(entry.point, np.arange(3)), "a count or a range"),
+        (entry.critical_edges, "no critical values"),
+    ):
+        with pytest.raises(GpupercError, match=cause):
+            slip()
+
+
+def test_a_limit_on_threads_is_named(monkeypatch):
+    started, start = [], threading.Thread.start
+
+    def start_two(thread):
+        if len(started) == 2:
+            raise RuntimeError("can't start new thread")
+        started.append(thread)
+        start(thread)
+
+    monkeypatch.setattr(threading.Thread, "start", start_two)
+    with pytest.raises(GpupercError, match="only 2 of 5 threads"):
+        run(**ONE, threads=5)
+    for thread in started:
+        thread.join()
+
+
+def test_a_batch_jobs_memory_limit_is_found(tmp_path):
+    files = {
+        "own": "4:memory:/old/step\n0::/slurm/job/step\n",
+        "slurm/job/step/memory.max": "max\n",
+        "slurm/job/memory.max": "2000\n",
+        "slurm/other/memory.max": "5\n",
+        "memory/old/memory.limit_in_bytes": "3000\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert set(memory._cgroup_limits(tmp_path / "own", tmp_path)) == {2000, 3000}

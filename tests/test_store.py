@@ -7,11 +7,11 @@ import h5py
 import numpy as np
 import pytest
 import xarray
-from sweeps import SMALL, contents, flags, run
+from sweeps import SMALL, contents, flags, run, save
 
 from gpuperc import GpupercError, Results, Workload
 from gpuperc.cli import execute
-from gpuperc.store import load, save, writing
+from gpuperc.store import load, writing
 
 FORMAT_PAGE = Path(__file__).parents[1] / "docs" / "format.md"
 SEED = 2**128 - 1
@@ -40,9 +40,10 @@ def path(results, tmp_path):
 def test_everything_comes_back(results, path):
     loaded = load(path)
     assert contents(loaded) == contents(results)
-    assert replace(loaded, points=[]) == replace(results, points=[])
-    for got, entry in zip(loaded.points, results.points, strict=True):
-        assert (got.wanted_trials, got.precision) == (entry.wanted_trials, entry.precision)
+    assert loaded == results
+    kept = loaded.points[1]
+    assert replace(kept, kept=kept.kept | {"critical": kept.kept["critical"][::-1]}) != kept
+    assert replace(kept, wanted_trials=1) != kept
     stored = loaded.points[2].point.workload
     assert (stored.name, list(stored.labels)) == (FRIENDS.name, list(FRIENDS.labels))
 

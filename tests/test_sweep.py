@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from sweeps import SMALL, contents, flags, run
 
-from gpuperc import GpupercError, running
+from gpuperc import GpupercError, Workload, running
 from gpuperc.cli import execute
 from gpuperc.cli.run import run as run_command
 from gpuperc.running import values
@@ -69,6 +69,28 @@ def test_flags_keys_and_keywords_are_the_same_words():
 )
 def test_sizes(sizes, expected):
     assert [(point.K, point.n) for point in points(p=0.5, **sizes)] == expected
+
+
+def test_iterators_serve_every_size_and_workload():
+    workloads = [Workload.built_in("cycle", 5), Workload.of([[0, 1], [1, 2]])]
+    given = points(workload=iter(workloads), n=map(int, "9"), p=(k / 4 for k in (1, 2)))
+    assert [(point.K, point.p) for point in given] == [(5, 0.25), (5, 0.5), (2, 0.25), (2, 0.5)]
+
+
+def test_lists_as_people_type_them(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for typed in ("-K 5 6 -p 1", "-K 5, 6 -p 1", "-K 5 -p 0.1 0.2 1e-3"):
+        assert execute(["run", "-n", 9, "-o", "out.h5", *typed.split()]) == 1
+        assert "commas and no spaces" in capsys.readouterr().err
+    assert execute(shlex.split("run -K=5 -n=9 -p 0 -p 1 -o=out.h5 --backend=cpu --trials=1")) == 0
+    assert "Only the last -p counts. For several, write -p 0,1" in capsys.readouterr().err
+    assert [(entry.point.K, entry.point.p) for entry in load("out.h5").points] == [(5, 1)]
+
+
+def test_a_flag_for_another_machine_sets_aside_the_files_processors(tmp_path):
+    (tmp_path / "gpus.toml").write_text("K = 5\nn = 9\np = 1\nthreads = 3\ndevices = 'all'")
+    jobs = [job_of(tmp_path / "gpus.toml", flag) for flag in ({}, {"backend": "cpu"}, {"scheduler": "head"})]
+    assert [(job.threads, job.devices) for job in jobs] == [(3, "all"), (3, None), (None, None)]
 
 
 def test_a_range_gives_the_very_numbers_that_one_would_type():
@@ -160,6 +182,7 @@ def test_a_graph_from_python_is_reproduced_from_its_result_file(tmp_path, monkey
         ({"critical": True}, "not both"),
         ({"K": 0}, "K must be from 1"),
         ({"K": "1,000"}, "not 1,000"),
+        ({"K": "10:50:3"}, "a list with commas"),
         ({"K": "1e12"}, "K must be from 1"),
         ({"K": "3,4,5"}, "in pairs"),
         ({"n": "2.5"}, "whole number"),

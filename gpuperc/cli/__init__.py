@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import re
 import sys
 import threading
 from collections.abc import Sequence
@@ -53,8 +54,10 @@ for _name in SUBCOMMANDS:
 
 def execute(arguments: Sequence[object]) -> int:
     """Runs one command line in this process, and returns its exit status."""
+    # click would read -o=out.h5 as a file named =out.h5.
+    words = [re.sub(r"^(-[A-Za-z])=(?=.)", r"\1", str(argument)) for argument in arguments]
     try:
-        return app([str(argument) for argument in arguments], prog_name="gpuperc", standalone_mode=False) or 0
+        return app(words, prog_name="gpuperc", standalone_mode=False) or 0
     except _UsageError as error:
         return _fail(error.format_message(), 2)  # type: ignore[attr-defined]
     except GpupercError as error:

@@ -1,11 +1,13 @@
 """gpuperc run"""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from ..errors import GpupercError
+from ..terminal import note
 from .workload_options import Columns, Header, Inputs, Layout
 
 # 75 is EX_TEMPFAIL: try again. 130 is what a shell gives for Ctrl-C.
@@ -22,31 +24,35 @@ def _switch(name: str, help: str) -> Any:
 
 def run(
     sweep: Annotated[
-        Path | None,
+        list[Path] | None,
         typer.Argument(metavar="SWEEP.toml", help="The flags as TOML keys, or a result file to run again."),
     ] = None,
     output: Annotated[
         Path | None, _flag("-o --output", "OUT.h5", "The result file to make or extend.")
     ] = None,
     workload: Annotated[
-        str | None,
+        list[str] | None,
         _flag("--workload", "NAME|FILE", "disjoint (default), path, cycle, star, regular:D or a file."),
     ] = None,
-    K: Annotated[str | None, _flag("-K --K", "LIST", "Numbers of functions, such as 100,1e3.")] = None,
-    n: Annotated[str | None, _flag("-n --n", "LIST", "Numbers of nodes, paired with those of -K.")] = None,
-    nodes_per_function: Annotated[
-        str | None, _flag("--nodes-per-function", "LIST", "n / K, in place of -n.")
+    K: Annotated[list[str] | None, _flag("-K --K", "LIST", "Numbers of functions, such as 100,1e3.")] = None,
+    n: Annotated[
+        list[str] | None, _flag("-n --n", "LIST", "Numbers of nodes, paired with those of -K.")
     ] = None,
-    p: Annotated[str | None, _flag("-p --p", "LIST", "Probabilities, or start:stop:count.")] = None,
+    nodes_per_function: Annotated[
+        list[str] | None, _flag("--nodes-per-function", "LIST", "n / K, in place of -n.")
+    ] = None,
+    p: Annotated[list[str] | None, _flag("-p --p", "LIST", "Probabilities, or start:stop:count.")] = None,
     p_scaled: Annotated[
-        str | None, _flag("--p-scaled", "LIST", "p in multiples of (ln K / n)^(1/d).")
+        list[str] | None, _flag("--p-scaled", "LIST", "p in multiples of (ln K / n)^(1/d).")
     ] = None,
     critical: Annotated[bool, _switch("--critical", "Find each trial's critical p, in place of -p.")] = False,
     sampler: Annotated[
         str | None,
         _flag("--sampler", "NAME", "placement (default), or direct if functions share no message."),
     ] = None,
-    costs: Annotated[str | None, _flag("--costs", "LIST", "Any of fixed, intermediate, raw, coded.")] = None,
+    costs: Annotated[
+        list[str] | None, _flag("--costs", "LIST", "Any of fixed, intermediate, raw, coded.")
+    ] = None,
     fixed_nodes: Annotated[
         str | None, _flag("--fixed-nodes", "C", "Nodes of each function under fixed assignment (default 1).")
     ] = None,
@@ -82,9 +88,25 @@ def run(
     """Run a sweep into a result file. The same command resumes it."""
     flags = {key: value for key, value in locals().items() if key != "sweep" and value is not False}
     from ..running.job import job_of
+    from ..running.options import flag_of
     from ..running.runner import carry_out
 
-    job = job_of(sweep, flags)
+    lists = {key: value for key, value in flags.items() if isinstance(value, list)}
+    job = job_of(_only_file(sweep or []), flags | {key: given[-1] for key, given in lists.items()})
     if job.output is None and not job.dry_run:
         raise GpupercError("give -o OUT.h5, the file for the results")
+    for key, given in lists.items():
+        if len(set(given)) > 1:
+            note(f"Only the last {flag_of(key)} counts. For several, write {flag_of(key)} {','.join(given)}")
     raise typer.Exit(EXIT_STATUS[carry_out(job).ending])
+
+
+def _only_file(words: list[Path]) -> Path | None:
+    for word in words:
+        if re.fullmatch(r"[\d.,][\d.,:e-]*", str(word)) and not word.exists():
+            raise GpupercError(
+                f"{word} belongs to no flag: a list has commas and no spaces, as in -K 100,1000"
+            )
+    if len(words) > 1:
+        raise GpupercError(f"run takes one sweep file, not both {words[0]} and {words[1]}")
+    return words[0] if words else None

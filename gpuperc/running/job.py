@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -47,13 +48,22 @@ class Job:
 
 def job_of(sweep: PathLike | None, flags: dict[str, Any]) -> Job:
     """`sweep` is a TOML file or a result file. A flag that is None was not given."""
-    flags = {key: value for key, value in flags.items() if value is not None}
+    flags = {
+        key: list(value) if isinstance(value, Iterator) else value  # each is read several times
+        for key, value in flags.items()
+        if value is not None
+    }
     if sweep is not None and not os.path.isfile(sweep):
         raise GpupercError(
             f"the sweep file {sweep} {'is not a file' if os.path.exists(sweep) else 'does not exist'}"
         )
     is_toml = sweep is not None and not is_hdf5(sweep)
     top, tables = read_sweep_file(Path(sweep or "")) if is_toml else ({}, [])
+    # A flag that moves the run elsewhere sets aside the file's choice of processors.
+    if "scheduler" in flags:
+        top.pop("threads", None)
+    if "scheduler" in flags or flags.get("backend") == "cpu":
+        top.pop("devices", None)
     given = top | flags
     job = _job_without_sweeps(given)
     names_points = any(key in SWEEP_KEYS and key not in AMOUNT_KEYS for key in given)

@@ -145,8 +145,14 @@ class _Crew:
         # One thread always works in this process, and so do those that half of the memory cannot move out.
         room = (host_memory() - station.memory) // (2 * PROCESS_BYTES)
         self._processes = [SolverProcess() for _ in range(min(station.threads - 1, room))]
-        for _, process in zip_longest(range(station.threads), self._processes):
-            threading.Thread(target=self._work, args=[process], name="gpuperc", daemon=True).start()
+        for started, process in zip_longest(range(station.threads), self._processes):
+            try:
+                threading.Thread(target=self._work, args=[process], name="gpuperc", daemon=True).start()
+            except RuntimeError:
+                self.dismiss()
+                raise GpupercError(
+                    f"the system started only {started} of {station.threads} threads: lower --threads"
+                ) from None
 
     def dismiss(self) -> None:
         self._dismissed = True

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import GpupercError
-from ..workload import BUILT_IN
+from ..workload import BUILT_IN, Workload
 
 READER_KEYS = ("header", "columns", "layout")
 AMOUNT_KEYS = ("trials", "precision", "keep_trials")
@@ -65,6 +65,10 @@ def word(key: str) -> str:
     return key.replace("_", "-")
 
 
+def flag_of(key: str) -> str:
+    return f"-{key}" if len(key) == 1 else f"--{word(key)}"
+
+
 def workloads_in(value: Any) -> list[Any]:
     """The names of built-in workloads as str, files as Path, and whatever else Python gave as it is."""
     if isinstance(value, str):
@@ -74,7 +78,8 @@ def workloads_in(value: Any) -> list[Any]:
         return names if all(BUILT_IN.fullmatch(name) for name in names) else [Path(value)]
     if isinstance(value, os.PathLike):
         return [Path(value)]
-    if isinstance(value, list | tuple) and value and all(isinstance(v, str | os.PathLike) for v in value):
+    whole = str | os.PathLike | Workload
+    if isinstance(value, list | tuple) and value and all(isinstance(member, whole) for member in value):
         return [workload for member in value for workload in workloads_in(member)]
     return [value]
 

@@ -43,6 +43,8 @@ class Progress:
         if not all_timed and seconds_left < elapsed:
             ending = "estimating the time left"
         text = f"{done:,} of {done + left:,} trials, {rate_text(done, elapsed)}, {ending}"
+        if not done:
+            text = f"0 of {left:,} trials after {duration(elapsed)} (a first run compiles its code)"
         if self._bar:
             # Points differ in cost, so the bar measures time and not trials.
             total = elapsed + seconds_left if all_timed else None

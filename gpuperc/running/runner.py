@@ -50,7 +50,7 @@ def carry_out(job: Job) -> Outcome:
         else:
             if changed:
                 commit(_to_write(results))
-            _tell(job, *job.sweeps.summaries, f"Nothing to do: {job.output} has all of this run's trials.")
+            _tell(job, *job.sweeps.summaries, _idle_line(job, earlier))
     return Outcome(_to_write(results), ending)
 
 
@@ -133,13 +133,14 @@ def _planned(job: Job, earlier: Results | None) -> tuple[Results, list[Task], bo
 def _dry_run(job: Job) -> Outcome:
     from .dry_run import print_plan
 
-    results, tasks, _ = _planned(job, load(job.output) if job.output and job.output.exists() else None)
+    earlier = load(job.output) if job.output and job.output.exists() else None
+    results, tasks, _ = _planned(job, earlier)
     if tasks:
         with closing(_open_pool(job, tasks)) as pool:
             _tell(job, *_opening_lines(job, tasks))
             print_plan(tasks, pool, lambda lines: _tell(job, *lines))
     else:
-        _tell(job, f"Nothing to do: {job.output} has all of this run's trials.")
+        _tell(job, _idle_line(job, earlier))
     return Outcome(_to_write(results), "finished")
 
 
@@ -164,6 +165,12 @@ def _opening_lines(job: Job, tasks: list[Task]) -> list[str]:
         *caveat_lines(task.point for task in tasks),
         *direct_hint((task.point, task.remaining) for task in tasks),
     ]
+
+
+def _idle_line(job: Job, earlier: Results | None) -> str:
+    if earlier is None:
+        return "Nothing to do: no trial falls to shard {}/{}.".format(*job.shard)
+    return f"Nothing to do: {job.output} has all of this run's trials."
 
 
 def _to_write(results: Results) -> Results:

@@ -15,7 +15,7 @@ from ..limits import MAX_FUNCTIONS, MAX_NODES, MAX_TRIALS
 from ..point import Point
 from ..workload import BUILT_IN, BuiltInWorkload, Workload
 from . import values
-from .options import READER_KEYS, SWEEP_KEYS, Options, word, workloads_in
+from .options import READER_KEYS, SWEEP_KEYS, Options, flag_of, workloads_in
 from .task import Request
 
 DEFAULT_TRIALS = 10_000
@@ -178,6 +178,6 @@ def flag_words(given: dict[str, Any]) -> list[str]:
     words = []
     for key in SWEEP_KEYS:
         if key in given and key != "workload":
-            words.append(f"-{key}" if len(key) == 1 else f"--{word(key)}")
+            words.append(flag_of(key))
             words += [] if key == "critical" else [values.spelled(given[key])]
     return words

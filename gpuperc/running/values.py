@@ -53,6 +53,8 @@ def integers(name: str, value: Any, low: int, high: int) -> list[int]:
     members = items(name, value)
     if any(isinstance(member, str) and re.fullmatch(r"0\d\d", member) for member in members[1:]):
         raise GpupercError(f"commas separate the values of {name}: write 1000 or 1e3, not 1,000")
+    if any(isinstance(member, str) and ":" in member for member in members):
+        raise GpupercError(f"{name} takes a list with commas, such as 1,2,4, and not start:stop:count")
     return [integer(name, member, low, high) for member in members]
 
 
