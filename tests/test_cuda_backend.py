@@ -81,6 +81,14 @@ def test_a_batch_of_huge_trials_is_no_more_than_the_card_holds(shim):
     assert [backend.smallest_batch(point) for point in points] == [132, 3]
 
 
+def test_few_large_trials_are_counted_from_their_rows(shim, monkeypatch):
+    (backend,), _ = open_backends("cuda")
+    monkeypatch.setattr(sys.modules["gpuperc.cuda.backend"], "MOST_BINS", 0)
+    monkeypatch.setattr(backend.card, "counts", fail)
+    for trials in (0, 30):
+        assert backend.histograms(CYCLE, 0, trials) == CpuBackend().histograms(CYCLE, 0, trials)
+
+
 def test_a_card_short_of_memory_runs_fewer_trials_at_once(shim, monkeypatch):
     card = open_backends("cuda")[0][0].card
     monkeypatch.setattr(shim, "largest_allocation", 2 * shapes.workspace_bytes(CYCLE))

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from ..backend import histograms_of_columns
 from ..errors import GpupercError
 from ..histogram import Histogram
 from ..memory import gibibytes, table_memory
@@ -21,7 +20,7 @@ from .launch import Card
 from .shapes import Shape
 from .tuning import Tuner, kind_of
 
-# Larger trials are so slow that fetching their rows costs less than fetching dense histograms.
+# Beyond this, and while trials are fewer than bins, their rows cost less to fetch than dense histograms.
 MOST_BINS = 2**16
 PROBE = Point(Workload.built_in("cycle", 3), 6, 0.5)
 
@@ -45,8 +44,9 @@ class CudaBackend:
 
     def histograms(self, point: Point, start: int, stop: int) -> dict[str, Histogram]:
         bins = _bins(point)
-        if bins > MOST_BINS and not point.critical:
-            return histograms_of_columns(self, point, start, stop)
+        if bins > max(MOST_BINS, stop - start) and not point.critical:
+            columns = self.columns(point, start, stop).T
+            return dict(zip(point.kernel_statistics, map(Histogram.of, columns), strict=True))
         counts = np.zeros((len(point.kernel_statistics), bins), np.int64)
         for counted in self._run(point, start, stop, partial(self.card.counts, point, bins=bins)):
             counts += counted
