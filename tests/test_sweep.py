@@ -161,6 +161,14 @@ def test_the_recorded_commands_reproduce_the_counts(several, tmp_path):
     assert contents(reproduced(results.commands, tmp_path)) == contents(results)
 
 
+def test_the_recorded_commands_follow_a_file_that_was_extended_twice(tmp_path):
+    for p in (0.3, 0.4):
+        run(K=5, n=9, p=p, trials=10, output=tmp_path / "out.h5")
+        results = run(output=tmp_path / "out.h5", trials=30)
+    (tmp_path / "again").mkdir()
+    assert contents(reproduced(results.commands, tmp_path / "again")) == contents(results)
+
+
 def test_a_graph_from_python_is_reproduced_from_its_result_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run(workload=networkx.florentine_families_graph(), n=40, p=0.4, trials=50, keep_trials=4, output="my.h5")

@@ -22,7 +22,17 @@ def recorded(commands: Iterable[str | None], file_name: str) -> list[str]:
             source = f"./{file_name}" if file_name.startswith("-") else file_name
             return [shlex.join(["gpuperc", "run", source, "-o", f"again-{file_name}"])]
         lines.append(_OUTPUT.sub("", command))
-    return [f"{line} -o {shlex.quote(file_name)}" for line in dict.fromkeys(_whole_arrays_joined(lines))]
+    return [f"{line} -o {shlex.quote(file_name)}" for line in _each_once(_whole_arrays_joined(lines))]
+
+
+def _each_once(lines: list[str]) -> list[str]:
+    """A command that names no points works on all that came before it, so it keeps its last place."""
+    kept: dict[str, None] = {}
+    for line in lines:
+        if not line.startswith("gpuperc run --workload "):
+            kept.pop(line, None)
+        kept[line] = None
+    return list(kept)
 
 
 def _whole_arrays_joined(lines: list[str]) -> list[str]:
