@@ -211,14 +211,13 @@ def test_open_workload_takes_names_graphs_and_arrays():
     ("text", "flags", "K"),
     [
         ("alice bob\ncarol dave\n", {}, 2),
-        ("alice,bob\ncarol,dave\ndave,erin\n", {}, 3),
         ("Alice,Bob\nCarol,Dave\nDave,Erin\nFay,Gus\n", {}, 4),
         ("ada@x.org,bo@x.org\ncy@y.org,dee@y.org\n", {}, 2),
         ("alice,bob,carol\ndave\nerin,frank\n", {"inputs": "all"}, 3),
         ("".join(f"a{'h' * k} o{'h' * k}\n" for k in range(1, 41)), {}, 40),
         ("0,1\n0,2\n1,2\n", {}, 3),
     ],
-    ids=range(7),
+    ids=range(6),
 )
 def test_a_first_row_like_the_others_is_read_and_pointed_out(read, text, flags, K):
     workload, summary = read(text, **flags)

@@ -26,6 +26,7 @@ def saved(folder, content, name="graph.txt"):
         ("cat,dog\nAda,Bo\nBo,Cy\n", 1, "--header 0", 3),
         ("# c\nx y\na b\nb c\n", 2, "--header 1", 2),
         ("Employee,Manager\nAda,Bo\nCy,Dee\n", 1, "--header 1", 2),
+        ("quelle,ziel\nada,bo\nbo,cy\n", 1, "--header 1", 2),
         ("caller,callee\nada,bo\ncy,dee\n", 1, "--header 1", 2),
         ("Social Network\nAda Bo\nCy Dee\n", 1, "--header 1", 2),
         ("Les Miserables\nValjean Javert\nJavert Fantine\n", 1, "--header 1", 2),

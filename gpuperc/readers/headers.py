@@ -25,8 +25,6 @@ _HEADING = re.compile(
     r"|(who|whom|employee|manager|boss|student|teacher|mentor|buyer|seller|customer|product|city|winner"
     r"|loser|husband|wife|subject|object|contact|partner|colleague|people|link|function)s?"
 )
-# In a list this short, any edge may well touch no other.
-_SHORT_FILE = 12
 
 
 def rows_above_data(rows: Rows, options: Options) -> tuple[int, bool]:
@@ -167,10 +165,9 @@ def _blends_in(rows: Rows, columns: list[int], uses: np.ndarray) -> bool:
     below = rows.select(slice(1, 1000)).table(columns)
     styles = {_style(rows.words[code]) for code in below.ravel() if rows.kinds[code] == Kind.NAME}
     alone = ((uses[below] == 1) | (below == EMPTY)).all(axis=1)
-    # Titles and headings mostly have capitals, or an empty line below them.
-    plain = len(rows) <= _SHORT_FILE and not any(name[:1].isupper() for name in names)
+    # A title often has an empty line below it.
     set_apart = rows.lines[1] - rows.lines[0] > 1
-    return styles.issuperset(map(_style, names)) and not set_apart and (plain or alone.mean() >= 0.25)
+    return styles.issuperset(map(_style, names)) and not set_apart and alone.mean() >= 0.25
 
 
 def _style(name: str) -> tuple[bool, bool, frozenset[str]]:
