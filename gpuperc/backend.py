@@ -7,9 +7,6 @@ from numpy.typing import NDArray
 
 from .histogram import Histogram
 from .point import Point
-from .stream import critical_bins
-
-TRIALS_AT_ONCE = 2**16
 
 
 class Backend(Protocol):
@@ -37,13 +34,3 @@ class Backend(Protocol):
 
     def check_device_memory(self, point: Point) -> None:
         """Raises GpupercError if a device with memory of its own cannot hold one trial."""
-
-
-def histograms_of_columns(backend: Backend, point: Point, start: int, stop: int) -> dict[str, Histogram]:
-    """`Backend.histograms`, counted on the host."""
-    totals = dict.fromkeys(point.kernel_statistics, Histogram())
-    for first in range(start, stop, TRIALS_AT_ONCE):
-        columns = backend.columns(point, first, min(first + TRIALS_AT_ONCE, stop))
-        for name, column in zip(totals, columns.T, strict=True):
-            totals[name] += Histogram.of(critical_bins(column) if point.critical else column)
-    return totals

@@ -65,7 +65,7 @@ def plan(
 
 def _print(found: "Plan") -> None:
     workload, needed = found.workload, found.needed
-    say(f"{workload.name}: K = {workload.K:,} functions on m = {workload.m:,} messages")
+    say(f"{workload.name}: K = {workload.K:,}, m = {workload.m:,}")
     if found.p is None:
         unknown, given = "p", f"n = {found.n:,} nodes"
         answer, paper, fixed = _interval(needed), f"{found.paper:.4g}", _short_of_one(found.fixed)

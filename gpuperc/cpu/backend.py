@@ -7,11 +7,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ..backend import histograms_of_columns
 from ..histogram import Histogram
 from ..memory import table_memory
 from ..point import Point
-from ..stream import stream_of
+from ..stream import critical_bins, stream_of
 from . import sieve, trial, workspace
 from .direct_rows import OPENINGS, DirectRows
 from .fixed import own_nodes
@@ -19,6 +18,7 @@ from .lanes import LANES
 from .placement_rows import PlacementRows
 
 MOST_STORED_BYTES = 2**27
+TRIALS_AT_ONCE = 2**16
 
 
 class CpuBackend:
@@ -42,7 +42,12 @@ class CpuBackend:
         return out
 
     def histograms(self, point: Point, start: int, stop: int) -> dict[str, Histogram]:
-        return histograms_of_columns(self, point, start, stop)
+        totals = dict.fromkeys(point.kernel_statistics, Histogram())
+        for first in range(start, stop, TRIALS_AT_ONCE):
+            columns = self.columns(point, first, min(first + TRIALS_AT_ONCE, stop))
+            for name, column in zip(totals, columns.T, strict=True):
+                totals[name] += Histogram.of(critical_bins(column) if point.critical else column)
+        return totals
 
     def smallest_batch(self, point: Point) -> int:
         return 1
