@@ -10,7 +10,7 @@ from .jit import inlined, routine
 from .lanes import LANES, load, store, unless_zero
 from .placement_rows import PlacementRows
 from .planes import holders
-from .workspace import Words, fill
+from .workspace import Words, fill, signed
 
 
 class OwnNodes(NamedTuple):
@@ -54,20 +54,30 @@ def own_nodes(point: Point) -> OwnNodes:
 @routine
 def fixed_costs(rows: PlacementRows, trial: int, threshold: int, own: OwnNodes) -> tuple[int, int, int]:
     """Functions that none of their nodes covers, intermediate values to send, distinct messages to send."""
+    # With a constant in place of the number of inputs, LLVM unrolls the loops over them.
+    if rows.inputs == 2:
+        return _costs(rows, trial, threshold, own, signed(2))
+    return _costs(rows, trial, threshold, own, rows.inputs)
+
+
+@inlined
+def _costs(
+    rows: PlacementRows, trial: int, threshold: int, own: OwnNodes, inputs: int
+) -> tuple[int, int, int]:
     fill(own.sent, len(own.sent), 0)
     pieces = len(own.words) - LANES
     uncovered = values = messages = 0
     fewest, lacked = MAX_INPUTS + 1, 0
     for first in range(0, pieces, LANES):
-        _find_best_nodes(rows, trial, threshold, own, first)
+        _find_best_nodes(rows, trial, threshold, own, inputs, first)
         for index in range(min(LANES, pieces - first)):
-            count, slots = _lacked_by_first_best(rows, own, index)
+            count, slots = _lacked_by_first_best(own, inputs, index)
             fewest, lacked = min(count, fewest), slots if count < fewest else lacked
             piece = np.uint64(first + index)
             if own.functions[piece] != own.functions[piece + np.uint64(1)]:
                 uncovered += fewest > 0
                 values += fewest
-                for slot in range(rows.inputs):
+                for slot in range(inputs):
                     message = own.messages[np.uint64(slot * len(own.words)) + piece]
                     messages += lacked >> slot & 1 & ~own.sent[message]
                     own.sent[message] |= lacked >> slot & 1
@@ -76,11 +86,13 @@ def fixed_costs(rows: PlacementRows, trial: int, threshold: int, own: OwnNodes) 
 
 
 @inlined
-def _find_best_nodes(rows: PlacementRows, trial: int, threshold: int, own: OwnNodes, first: int) -> None:
+def _find_best_nodes(
+    rows: PlacementRows, trial: int, threshold: int, own: OwnNodes, inputs: int, first: int
+) -> None:
     """Leaves in `best`, for LANES pieces, the nodes that lack each slot, then those that lack the least."""
     words, best = load(own.words, first), load(own.nodes, first)
     ones = twos = fours = eights = best & 0
-    for slot in range(rows.inputs):
+    for slot in range(inputs):
         at = slot * len(own.words) + first
         needed = load(own.needed, at)
         lacking = needed & ~holders(rows.key, trial, load(own.messages, at), words, threshold, needed)
@@ -95,10 +107,10 @@ def _find_best_nodes(rows: PlacementRows, trial: int, threshold: int, own: OwnNo
 
 
 @inlined
-def _lacked_by_first_best(rows: PlacementRows, own: OwnNodes, index: int) -> tuple[int, int]:
+def _lacked_by_first_best(own: OwnNodes, inputs: int, index: int) -> tuple[int, int]:
     best = np.int64(own.best[np.uint64(MAX_INPUTS * LANES + index)])
     count = slots = 0
-    for slot in range(rows.inputs):
+    for slot in range(inputs):
         lacks = own.best[np.uint64(slot * LANES + index)] & best & -best != 0
         count += lacks
         slots |= lacks << slot
