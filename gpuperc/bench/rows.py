@@ -129,9 +129,14 @@ def _peers(backend: Backend, point: Point) -> list[Contender]:
 
 
 def _in_threads(backend: Backend, point: Point, threads: int, start: int, stop: int) -> None:
-    share = (stop - start) // threads
+    # In pieces, as a run has them: with one share each, the slower core would set the pace of all.
+    step = max(1, (stop - start) // (8 * threads))
     with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(lambda at: count_trials(backend, point, at, at + share), range(start, stop, share)))
+        list(
+            pool.map(
+                lambda at: count_trials(backend, point, at, min(at + step, stop)), range(start, stop, step)
+            )
+        )
 
 
 def _in_a_run(backend: Backend, point: Point, start: int, stop: int) -> None:
