@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 from ..analysis.intervals import Rate
@@ -164,15 +165,23 @@ def plan(
     if share is None:
         assert nodes is not None
         count = count or default_trials(opened, nodes, level)
-        needed = needed_p(fresh, nodes, level, count, low, fixed)
+        search = partial(needed_p, fresh, nodes, level, count, low, fixed)
     else:
         likely = max(int(low), usual_nodes(opened.K, opened.inputs, share, level))
         count = count or default_trials(opened, likely, level)
-        needed = needed_n(fresh, share, level, count, int(low), int(fixed))
-    confirmation = None
-    if needed.value is not None:
-        confirmation = fresh.success("Confirming", nodes or int(needed.value), share or needed.value, count)
-    return Plan(opened, level, nodes, share, needed, confirmation, fixed, count, seed, summary)
+        search = partial(needed_n, fresh, share, level, count, int(low), int(fixed))
+
+    def attempt() -> Plan:
+        needed, confirmation = search(), None
+        if needed.value is not None:
+            confirmation = fresh.success(
+                "Confirming", nodes or int(needed.value), share or needed.value, count
+            )
+        return Plan(opened, level, nodes, share, needed, confirmation, fixed, count, seed, summary)
+
+    # An answer that fresh trials refute came from an unlucky sample, so the search runs once more.
+    found = attempt()
+    return attempt() if found.confirmed is False else found
 
 
 def _target(given: float | str) -> float:

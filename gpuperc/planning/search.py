@@ -17,6 +17,7 @@ from .trials import Trials, enough_trials
 _RISKS = (0.02, 0.004, 0.001)
 # In standard errors. Far enough from the estimate that the first test of an end mostly passes.
 _REACH = 3.7
+_LONGEST_SCALING = 0.02
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,11 @@ def needed_n(trials: Trials, p: float, target: float, count: int, low: int, high
     def nodes_for(level: float) -> float:
         scaled = near * (_quantile(sample, level, trials.workload.inputs) / p) ** exponent
         return min(max(scaled, low), high)
+
+    # The exponent is itself an estimate, so scaling a long way with it would add to the error.
+    closer = min(round(nodes_for(target)), MAX_NODES)
+    if abs(closer - near) > max(1, _LONGEST_SCALING * near):
+        near, sample = closer, trials.critical(f"Estimating from n = {closer:,}", closer, count)
 
     def shown(n: int, risk: float, enough: bool) -> bool:
         # Later tests are stricter, and need more trials for that.
