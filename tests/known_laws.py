@@ -21,6 +21,17 @@ def law_of_y(n, K, p):
     return np.array(case["pmf_Y"]) / sum(case["pmf_Y"])
 
 
+def greedy_law(K, n, p):
+    """P(G = g) for g = 0 … K, on disjoint pairs."""
+    law = np.zeros(K + 1)
+    law[0] = 1
+    for k in range(K):
+        left = law * (1 - p * p) ** np.maximum(n - k + np.arange(K + 1), 0)
+        law -= left
+        law[1:] += left[:-1]
+    return law
+
+
 def fair_binomial(K):
     return stats.binom.pmf(np.arange(K + 1), K, 0.5)
 

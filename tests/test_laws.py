@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from known_laws import greedy_law
 from scipy import stats
 
 from gpuperc import Point, Workload, trials
-from gpuperc.analysis.theory import greedy_law
 
 built_in = Workload.built_in
 SAMPLERS = ["placement", "direct"]

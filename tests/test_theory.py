@@ -12,7 +12,7 @@ from gpuperc.analysis import theory
     [
         (theory.outage_probability(200, 200, 0.03), 0.36412946),
         (theory.greedy_success_probability(100, 200, 0.15), 0.01621331),
-        (theory.greedy_law(100, 200, 0.15)[0], 0.01621331),
+        (laws.greedy_law(100, 200, 0.15)[0], 0.01621331),
         (theory.uncovered_share_limit(1, 0.5), 0.4063609),
         (theory.uncovered_share_limit(2, 0.5), 0.1594637),
         (theory.uncovered_share_limit(3, 0.5), 0.0568801),
@@ -42,7 +42,7 @@ def test_the_series_for_greedy_equals_the_product(K, n, p):
 
 
 def test_greedy_approaches_its_limit():
-    mean, _ = laws.moments(theory.greedy_law(2_000, 4_000, (2 / 4_000) ** 0.5))
+    mean, _ = laws.moments(laws.greedy_law(2_000, 4_000, (2 / 4_000) ** 0.5))
     assert mean / 2_000 == pytest.approx(theory.greedy_share_limit(2, 0.5), abs=3e-4)
 
 

@@ -7,7 +7,7 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import optimize, special
 
 Floats = Any
@@ -49,17 +49,6 @@ def greedy_success_probability(K: int, n: int, p: float, inputs: int = 2) -> flo
     return math.exp(
         -np.sum(np.exp(-j * rate * fewest_free) * np.expm1(-j * rate * K) / np.expm1(-j * rate) / j)
     )
-
-
-def greedy_law(K: int, n: int, p: float, inputs: int = 2) -> NDArray[np.float64]:
-    """P(G = g) for g = 0 … K, for functions that share no message. It takes K² steps."""
-    law = np.zeros(K + 1)
-    law[0] = 1
-    for k in range(K):
-        left = law * _none_of(np.maximum(n - k + np.arange(K + 1), 0), p**inputs)
-        law -= left
-        law[1:] += left[:-1]
-    return law
 
 
 def success_limit(x: ArrayLike, K: int, n: int) -> Floats:
