@@ -3,40 +3,42 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from .counts.histogram import Histogram
+from .counts.results import PointResult, Results
 from .errors import GpupercError
-from .histogram import Histogram
-from .point import Point
-from .results import PointResult, Results
-from .workload import Workload
+from .model.point import Point
+from .model.workload import Workload
 
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from .analysis.summary import analyze
-    from .costs.solution import solve
-    from .engine import trials
+    from .counts.stopping import gaps
+    from .engine.replay import replay
+    from .engine.trials import trials
     from .planning import plan
     from .readers import read_workload
-    from .replaying import replay
     from .report.figures import plot, save_figures
     from .report.page import write_report
-    from .running import combine, gaps, run
-    from .store import load
+    from .running import run
+    from .solving.solution import solve
+    from .store.combine import combine
+    from .store.file import load
 
 # These load on first use, so that analysing needs no numba and running needs no matplotlib.
 _MODULE_OF = {
     "analyze": ".analysis.summary",
-    "combine": ".running",
-    "gaps": ".running",
-    "load": ".store",
+    "combine": ".store.combine",
+    "gaps": ".counts.stopping",
+    "load": ".store.file",
     "plan": ".planning",
     "plot": ".report.figures",
     "read_workload": ".readers",
-    "replay": ".replaying",
+    "replay": ".engine.replay",
     "run": ".running",
     "save_figures": ".report.figures",
-    "solve": ".costs.solution",
-    "trials": ".engine",
+    "solve": ".solving.solution",
+    "trials": ".engine.trials",
     "write_report": ".report.page",
 }
 

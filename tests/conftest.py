@@ -5,7 +5,7 @@ import pytest
 from shim import fake_cupy
 
 from gpuperc import GpupercError
-from gpuperc.engine import open_backends
+from gpuperc.backends import open_backends
 
 
 @pytest.fixture
@@ -13,7 +13,7 @@ def shim(monkeypatch):
     """Stands in for CuPy, so that the cuda backend runs the real kernels on the CPU."""
     if not shutil.which("g++"):
         pytest.skip("the shim needs g++")
-    holders_of_cupy = ["gpuperc.cuda.launch", "gpuperc.cuda.backend"]
+    holders_of_cupy = ["gpuperc.backends.cuda.card", "gpuperc.backends.cuda.backend"]
     monkeypatch.setitem(sys.modules, "cupy", fake_cupy)
     for name in holders_of_cupy:
         monkeypatch.delitem(sys.modules, name, raising=False)

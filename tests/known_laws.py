@@ -11,7 +11,7 @@ import numpy as np
 from scipy import optimize, special, stats
 
 from gpuperc import Histogram, Point, PointResult, Results, Workload
-from gpuperc.stream import UNIFORM_BITS, critical_bins
+from gpuperc.model.stream import UNIFORM_BITS, critical_bins
 
 CASES = json.loads((Path(__file__).parent / "data" / "exact_disjoint.json").read_text())["cases"]
 

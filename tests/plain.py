@@ -4,8 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
-from gpuperc.philox import philox
-from gpuperc.stream import stream_of
+from gpuperc.model.philox import philox
+from gpuperc.model.stream import stream_of
 
 
 def words(point, trial, position, subject):

@@ -5,8 +5,10 @@ import time
 from pathlib import Path
 
 import gpuperc
-from gpuperc import Histogram, engine, running
-from gpuperc.store import load, writing
+from gpuperc import Histogram, running
+from gpuperc.backends import open_backends
+from gpuperc.engine import trials as engine
+from gpuperc.store.file import load, writing
 
 SMALL = {"workload": "cycle", "K": [12, 20], "n": [24, 33], "p": [0.25, 0.4], "trials": 600, "seed": 7}
 ONE = {"workload": "cycle", "K": 12, "n": 24, "p": 0.35, "seed": 7}
@@ -44,7 +46,7 @@ def contents(results):
 
 
 def assert_counts_its_ranges(results):
-    cpu = engine.open_backends("cpu")[0][0]
+    cpu = open_backends("cpu")[0][0]
     for entry in results.points:
         parts = [engine.count_trials(cpu, entry.point, *span) for span in entry.ranges]
         for name, histogram in entry.histograms.items():

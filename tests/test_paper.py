@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from gpuperc import analyze, plot
 from gpuperc.report.figures import FIGURES
 from gpuperc.report.text import lines_of
-from gpuperc.running.job import job_of
+from gpuperc.sweeps.spec import job_of
 
 ROOT = Path(__file__).parents[1]
 RESULT = ROOT / "runs" / "paper-cpu.h5"

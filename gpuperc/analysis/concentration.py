@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from ..histogram import Histogram
+from ..counts.histogram import Histogram
 from . import theory
 from .intervals import NOISE, Estimate, Rate, binomial_limits, mean_of, ratio
 from .proxy import proxy_of, variance_of

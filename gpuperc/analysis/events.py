@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from scipy import optimize
 
-from ..histogram import Histogram
+from ..counts.histogram import Histogram
 from . import theory
 from .pooling import Counts
 from .sizes import Size

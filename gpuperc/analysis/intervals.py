@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from ..histogram import Histogram
+from ..counts.histogram import Histogram
 
 ALPHA = 0.05
 Z = float(special.ndtri(1 - ALPHA / 2))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..histogram import Histogram
+from ..counts.histogram import Histogram
 from . import theory
 from .intervals import Estimate, Rate, mean_of, ratio
 from .pooling import Counts

@@ -9,10 +9,10 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..histogram import Histogram
-from ..point import COST_STATISTICS
-from ..results import PointResult
-from ..workload import Workload
+from ..counts.histogram import Histogram
+from ..counts.results import PointResult
+from ..model.point import COST_STATISTICS
+from ..model.workload import Workload
 from .sizes import Size, family_of
 
 T = TypeVar("T")

@@ -9,8 +9,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..point import Point, breaks_degree_bound, paper_threshold
-from ..workload import BuiltInWorkload, Workload
+from ..model.point import Point, breaks_degree_bound, paper_threshold
+from ..model.workload import BuiltInWorkload, Workload
 from . import theory
 
 T = TypeVar("T")

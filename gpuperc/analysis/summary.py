@@ -8,16 +8,17 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
+from ..counts.ranges import size as count_trials
+from ..counts.ranges import union
+from ..counts.results import PointResult, Results
+from ..counts.stopping import gaps
 from ..errors import GpupercError
-from ..ranges import size as count_trials
-from ..ranges import union
-from ..results import PointResult, Results
-from ..running.precision import gaps
-from ..store import load
-from . import fixed_claims, flexible_claims
-from .claims import Claim, count
+from ..store.file import load
 from .concentration import Concentration, concentration_of
 from .events import NO_SHUFFLE, Event, events_of
+from .paper import fixed as fixed_claims
+from .paper import flexible as flexible_claims
+from .paper.claims import Claim, count
 from .points import PointSummary, summary_of
 from .pooling import Pool, distinct, grouped, pool
 from .scaling import LoosenessScaling, Scaling, looseness_of, scaling_of

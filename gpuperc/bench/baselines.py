@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
-from ..point import Point
+from ..model.point import Point
 
 Recipe = Callable[[np.random.Generator, Point, float], int]
 MOST_DENSE_CELLS = 2**28

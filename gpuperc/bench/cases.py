@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..point import Point, paper_threshold
-from ..workload import Workload
+from ..model.point import Point, paper_threshold
+from ..model.workload import Workload
 
 
 class Case(NamedTuple):

@@ -10,7 +10,7 @@ from ..errors import GpupercError
 from ..terminal import note, print_table, say
 
 if TYPE_CHECKING:
-    from ..bench.rows import Row
+    from ..bench.measure import Row
     from ..bench.timing import Spread
 
 _GROUPS = "Any of cycle, direct, hard, critical, fixed, social, costs, threads and run."
@@ -25,8 +25,9 @@ def bench(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")] = False,
 ) -> None:
     """Measure trials a second on this machine, beside NumPy and SciPy. It takes about two minutes."""
-    from ..bench.rows import chosen_groups, measure, philox_rate
-    from ..engine import available_cores, open_backends
+    from ..backends import open_backends
+    from ..bench.measure import chosen_groups, measure, philox_rate
+    from ..machine import available_cores
 
     if not 0 < seconds <= 3600:
         raise GpupercError(f"seconds must be above 0 and at most 3,600, not {seconds}")

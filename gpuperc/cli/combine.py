@@ -15,10 +15,11 @@ def combine(
     ],
 ) -> None:
     """Join result files, such as the shards of a job array, counting each trial once."""
-    from .. import running
-    from ..running.describe import counted, gap_lines
+    from ..running.messages import gap_lines
+    from ..store import combine as combining
+    from ..terminal import counted
 
-    results = running.combine(files, output)
+    results = combining.combine(files, output)
     trials = sum(entry.trials for entry in results.points)
     say(f"{output} holds {counted(trials, 'trial')} at {counted(len(results.points), 'point')}.")
     for line in gap_lines(results, output) or ["Every point is complete."]:

@@ -87,9 +87,9 @@ def run(
 ) -> None:
     """Run a sweep into a result file. The same command resumes it."""
     flags = {key: value for key, value in locals().items() if key != "sweep" and value is not False}
-    from ..running.job import job_of
-    from ..running.options import flag_of
     from ..running.runner import carry_out
+    from ..sweeps.options import flag_of
+    from ..sweeps.spec import job_of
 
     lists = {key: value for key, value in flags.items() if isinstance(value, list)}
     job = job_of(_only_file(sweep or []), flags | {key: given[-1] for key, given in lists.items()})

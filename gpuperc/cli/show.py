@@ -16,8 +16,8 @@ def show(
     as_csv: Annotated[bool, typer.Option("--csv", help="Print every histogram as one tidy table.")] = False,
 ) -> None:
     """Print what a result file holds."""
-    from ..running import exports
-    from ..store import load
+    from ..report import exports
+    from ..store.file import load
 
     if as_json and as_csv:
         raise GpupercError("give --json or --csv, not both")
@@ -27,6 +27,6 @@ def show(
     elif as_csv:
         exports.write_csv(results, sys.stdout)
     else:
-        from ..running.listing import print_results
+        from ..report.show import print_results
 
         print_results(results, file)

@@ -14,8 +14,8 @@ from ..terminal import duration, note, print_table, say
 from .workload_options import Columns, Header, Inputs, Layout
 
 if TYPE_CHECKING:
-    from ..costs.schemes import Scheme
-    from ..costs.solution import Solution
+    from ..solving.schemes import Scheme
+    from ..solving.solution import Solution
 
 _SECONDS_BETWEEN_NOTES = 10
 _TITLES = {
@@ -52,7 +52,7 @@ def solve(
 
 def _solve_aside(workload: Path, placement: Path, **options: Any) -> "Solution":
     """In another thread, because compiled code does not see Ctrl-C."""
-    from ..costs import solution
+    from ..solving import solution
 
     pool, started = ThreadPoolExecutor(1), time.monotonic()
     answer = pool.submit(solution.solve, workload, placement, **options)

@@ -8,7 +8,7 @@ from scipy.optimize import OptimizeResult, linprog, milp
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from .program import Program
+from .integer_program import Program
 from .state import Flags
 
 MAX_PART_ENTRIES = 15_000

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..cpu.jit import entry, routine
-from .matching import extend_search, forget, has, keep_assignment, load, restart
+from ..jit import entry, routine
+from .incremental_matching import extend_search, forget, has, keep_assignment, load, restart
 from .state import REACHED, Counts, Flags, Indices, Placements, State, Words
 
 

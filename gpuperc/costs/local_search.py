@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..cpu.jit import entry, inlined, routine
-from .matching import evict, forget, keep_assignment, load, match_waiting, restart, stuck_function
+from ..jit import entry, inlined, routine
+from .incremental_matching import evict, forget, keep_assignment, load, match_waiting, restart, stuck_function
 from .state import RANDOM, REACHED, WORK, Counts, Flags, Indices, Placements, State
 
 ROWS_PER_MESSAGE = 2**12

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .hall_bounds import complete, raise_bounds
 from .local_search import shorten
-from .shortages import complete, raise_bounds
 from .state import Counts, Flags, Indices, Placements, State
 
 WORK_LIMIT = 60_000
@@ -40,7 +40,7 @@ def quick_bounds(s: State, placements: Placements, order: Indices, start: Bounds
 def tighten(s: State, placement: Placements, order: Indices, lower: int, best: Flags) -> tuple[int, Flags]:
     """One trial's bounds after relaxed programs, each limiting the nodes that the last one overloaded."""
     from .highs import minimise
-    from .program import relaxed_program
+    from .integer_program import relaxed_program
 
     contested = np.zeros_like(s.free)
     complete(s, placement, np.zeros_like(best), contested)

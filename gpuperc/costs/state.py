@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..workload import Workload
+from ..model.workload import Workload
 
 Indices = NDArray[np.int32]
 Words = NDArray[np.int64]

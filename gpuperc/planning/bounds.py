@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from ..analysis.theory import fixed_success_probability, isolated_probability
-from ..workload import Workload
+from ..model.workload import Workload
 
 # Past any limit on n, so that a search can say how far out of reach its answer is.
 _MANY_NODES = 2**62

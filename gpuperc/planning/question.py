@@ -6,17 +6,19 @@ from functools import partial
 from typing import Any
 
 from ..analysis.intervals import Rate
-from ..engine import MAX_THREADS, available_cores, open_backends
+from ..backends import open_backends
+from ..engine.trials import MAX_THREADS
 from ..errors import GpupercError
-from ..limits import MAX_FUNCTIONS, MAX_NODES, MAX_SEED
-from ..point import Point, breaks_degree_bound, paper_threshold, probability
+from ..machine import available_cores
+from ..model.limits import MAX_FUNCTIONS, MAX_NODES, MAX_SEED
+from ..model.point import Point, breaks_degree_bound, paper_threshold, probability
+from ..model.workload import Workload
 from ..readers import open_workload
-from ..running.values import integer, number
+from ..sweeps.values import integer, number
 from ..terminal import note
-from ..workload import Workload
 from .bounds import best_success, fixed_success, hub_success, least_n, least_p
 from .search import Needed, needed_n, needed_p, usual_nodes
-from .trials import MOST_TRIALS, Trials, default_trials, enough_trials
+from .steps import MOST_TRIALS, Trials, default_trials, enough_trials
 
 
 @dataclass(frozen=True)

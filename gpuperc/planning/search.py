@@ -10,8 +10,8 @@ from ..analysis.intervals import ALPHA, Rate
 from ..analysis.order_statistics import CriticalSample
 from ..analysis.pooling import CriticalBins
 from ..errors import GpupercError
-from ..limits import MAX_NODES
-from .trials import Trials, enough_trials
+from ..model.limits import MAX_NODES
+from .steps import Trials, enough_trials
 
 # The chances with which the successive tests of one end of an interval may err. They sum to 2.5%.
 _RISKS = (0.02, 0.004, 0.001)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import GpupercError, whole_number
-from ..limits import MAX_INPUTS
+from ..model.limits import MAX_INPUTS
 from .text import MAX_LINES
 
 LAYOUTS = ("edges", "adjacency", "matrix")

@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..analysis import theory
-from ..analysis.claims import count, place
 from ..analysis.concentration import deepest_first
+from ..analysis.paper.claims import count, place
 from ..analysis.pooling import grouped
 from ..analysis.summary import Analysis
 from .drawing import (

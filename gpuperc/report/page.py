@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from .. import __version__
-from ..analysis.claims import Claim, count
 from ..analysis.intervals import Estimate
+from ..analysis.paper.claims import Claim, count
 from ..analysis.summary import Analysis
 from ..errors import GpupercError
-from ..store import is_hdf5
+from ..store.file import is_hdf5
 from ..terminal import printable
 from .figures import FIGURES, drawn_figures, image_of
 from .point_tables import concentration_tables, cost_tables, rate_table

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from ..analysis.claims import count, place
 from ..analysis.concentration import Concentration, Tail, TailStep, deepest_first
+from ..analysis.paper.claims import count, place
 from ..analysis.points import Broadcasts, FlexibleCosts
 from ..analysis.summary import Analysis
 from .table import Bounded, Cell, Table, brief

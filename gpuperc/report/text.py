@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from ..analysis.claims import Claim, count
+from ..analysis.paper.claims import Claim, count
 from ..analysis.summary import Analysis
 from ..terminal import printable
 from .point_tables import concentration_tables, cost_tables, rate_table

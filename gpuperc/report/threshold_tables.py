@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..analysis.claims import count
+from ..analysis.paper.claims import count
 from ..analysis.pooling import grouped
 from ..analysis.summary import Analysis
 from ..analysis.thresholds import Quantile, Threshold

@@ -4,9 +4,9 @@ import signal
 from collections.abc import Iterable
 from typing import Any
 
-from ..results import Results
-from ..store import PathLike
-from .job import job_of
+from ..counts.results import Results
+from ..store.file import PathLike
+from ..sweeps.spec import job_of
 from .runner import carry_out
 
 Numbers = float | str | Iterable[float | str]

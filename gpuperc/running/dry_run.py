@@ -6,14 +6,13 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
-from .. import engine
-from ..point import Point
-from ..terminal import duration, print_table, say
-from ..workload import BuiltInWorkload, Workload
-from .batch import Batch, WorkerLost
-from .describe import counted, memory_text
-from .lanes import Lane, Pool, Role, memory_of
-from .task import Task
+from ..backends import open_backends
+from ..engine.batch import Batch, WorkerLost
+from ..model.point import Point
+from ..model.workload import BuiltInWorkload, Workload
+from ..terminal import counted, duration, memory_text, print_table, say
+from .pending import Task
+from .workers.local import Lane, Pool, Role, memory_of
 
 _SHORTEST_PROBE_SECONDS = 0.01
 _PROBING_SECONDS = 5.0
@@ -33,7 +32,7 @@ def print_plan(tasks: list[Task], pool: Pool, tell: Callable[[list[str]], None])
     for task in sorted(tasks, key=lambda task: _work(task.point)):
         rate = sum(timer.rate(task.point) for timer in timers if timer.lane.role.takes(task.point))
         seconds[task] = task.remaining / rate if rate else None
-    cpu = engine.open_backends("cpu")[0][0]
+    cpu = open_backends("cpu")[0][0]
     rows = [_row(task, memory_of(cpu, task.point), seconds[task]) for task in tasks]
     print_table(("workload", "sampler", "costs", "K", "n", "p", "trials", "memory", "time"), rows, left=3)
     total = sum(task.remaining for task in tasks)

@@ -8,19 +8,20 @@ from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from .. import engine
+from ..counts.entries import without_redundant
+from ..counts.results import Results
 from ..errors import GpupercError
-from ..results import Results
-from ..store import load, writing
-from ..terminal import duration, note
-from .commands import recorded
-from .counts import without_redundant
-from .describe import caveat_lines, counted, direct_hint
-from .job import Job
-from .lanes import LocalPool, Pool, open_stations
+from ..machine import available_cores
+from ..model.names import caveat_lines
+from ..store.file import load, writing
+from ..store.provenance import recorded
+from ..sweeps.spec import Job
+from ..terminal import counted, duration, note
+from .messages import direct_hint
+from .pending import Task, tasks_for
 from .progress import Progress, rate_text
 from .scheduler import Scheduler
-from .task import Task, tasks_for
+from .workers.local import LocalPool, Pool, open_stations
 
 COMMIT_SECONDS = 2.0
 # Commits of a large file are spaced out, so that they take a tenth of one thread at most.
@@ -147,10 +148,8 @@ def _dry_run(job: Job) -> Outcome:
 def _open_pool(job: Job, tasks: list[Task]) -> Pool:
     points = [task.point for task in tasks]
     if job.scheduler is None:
-        return LocalPool(
-            *open_stations(points, job.backend, job.devices, job.threads or engine.available_cores())
-        )
-    from .cluster import ClusterPool
+        return LocalPool(*open_stations(points, job.backend, job.devices, job.threads or available_cores()))
+    from .workers.dask import ClusterPool
 
     return ClusterPool(job.scheduler, points, job.backend)
 

@@ -7,13 +7,13 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 
-from .. import ranges
+from ..counts import ranges
+from ..engine.batch import Batch, Counted, WorkerLost
 from ..errors import GpupercError
-from ..point import Point
-from .batch import Batch, Counted, WorkerLost
-from .describe import point_name
-from .lanes import Lane, Pool, Role
-from .task import Task
+from ..model.names import point_name
+from ..model.point import Point
+from .pending import Task
+from .workers.local import Lane, Pool, Role
 
 # A second batch waits behind each running one, so that no device idles during a commit or a round trip.
 _BATCHES_A_THREAD = 2

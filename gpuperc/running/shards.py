@@ -1,8 +1,8 @@
 """Which trials each job of an array runs."""
 
-from ..philox import key_of
-from ..point import Point
-from ..ranges import Ranges
+from ..counts.ranges import Ranges
+from ..model.philox import key_of
+from ..model.point import Point
 
 # A round's blocks hold an eighth as many trials as all rounds before, so shares differ by at most that.
 _GROWTH = 8

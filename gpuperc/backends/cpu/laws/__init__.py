@@ -1,0 +1,1 @@
+"""Placement laws: which nodes hold a message in a trial."""

@@ -1,0 +1,1 @@
+"""Row sources: which nodes cover a function in a trial."""

@@ -1,0 +1,57 @@
+"""What a result file holds, in memory. The store writes these and the analysis reads them."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import GpupercError
+from ..model.point import Point
+from ..model.stream import critical_bin_edges
+from .histogram import Histogram
+
+
+@dataclass
+class PointResult:
+    """The counts of one point."""
+
+    point: Point
+    histograms: dict[str, Histogram]
+    """One for each of `point.statistics`. Those of broadcasts count only the trials that define them."""
+    ranges: tuple[tuple[int, int], ...] = ()
+    """The trials counted, as increasing half-open ranges that do not touch."""
+    wanted_trials: int = 0
+    """How many trials were asked for. With `precision` it is the cap."""
+    precision: float | None = None
+    """The half-width at which this point stops early, if it was given one."""
+    kept: dict[str, NDArray[Any]] = field(default_factory=dict)
+    """Per-trial values that `--keep-trials` asked for, with their trial numbers under "trial"."""
+
+    @property
+    def trials(self) -> int:
+        return sum(stop - start for start, stop in self.ranges)
+
+    def critical_edges(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """`low` and `high` such that each bin of the `critical` histogram counts low < p* ≤ high."""
+        if not self.point.critical:
+            raise GpupercError(f"this point has p = {self.point.p}, and so no critical values")
+        return critical_bin_edges(self.point, self.histograms["critical"].values)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, PointResult) and self._comparable() == other._comparable()
+
+    def _comparable(self) -> dict[str, Any]:
+        return vars(self) | {"kept": {name: column.tolist() for name, column in self.kept.items()}}
+
+
+@dataclass
+class Results:
+    """A whole result file."""
+
+    seed: int
+    points: list[PointResult] = field(default_factory=list)
+    devices: list[str] = field(default_factory=list)
+    """Every device that has counted trials for this file."""
+    commands: list[str] = field(default_factory=list)
+    """Shell commands that, run in order, reproduce the counts."""

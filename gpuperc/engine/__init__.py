@@ -1,0 +1,1 @@
+"""One point's trials: a backend, then the solvers of its costs."""

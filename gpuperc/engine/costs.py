@@ -1,0 +1,34 @@
+"""Draws whole placements, and hands them to the solvers of their costs."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..costs.limits import batch_size, check_size
+from ..model.point import COST_STATISTICS, Point
+from .replay import placement_bits
+
+
+def solve_trials(point: Point, start: int, stop: int) -> dict[str, NDArray[np.int64]]:
+    """The statistics of `point.solver_costs` in each trial, -1 where they are undefined."""
+    check_size(point)
+    names = [name for cost in point.solver_costs for name in COST_STATISTICS[cost]]
+    step = batch_size(point)
+    batches = [_solve_batch(point, first, min(first + step, stop)) for first in range(start, stop, step)]
+    return {
+        name: np.concatenate([np.zeros(0, np.int64), *(batch[name] for batch in batches)]) for name in names
+    }
+
+
+def _solve_batch(point: Point, start: int, stop: int) -> dict[str, NDArray[np.int64]]:
+    from ..costs.solver import Shuffles
+
+    placements = np.stack([placement_bits(point, trial) for trial in range(start, stop)])
+    shuffles = Shuffles(point.workload, point.n, placements)
+    values = {"intermediate": shuffles.cheapest.cost}
+    if "raw" in point.costs:
+        bounds = shuffles.raw()
+        lower, upper = bounds.lower, bounds.upper
+        values |= {"raw": np.where(lower == upper, upper, -1), "raw_lower": lower, "raw_upper": upper}
+    if "coded" in point.costs:
+        values["coded"] = shuffles.coded().length
+    return values

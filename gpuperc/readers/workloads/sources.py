@@ -1,0 +1,38 @@
+"""A workload from whatever a user may give for one."""
+
+import os
+from typing import Any
+
+from ...errors import GpupercError
+from ...model.limits import MAX_FUNCTIONS, MAX_INPUTS
+from ...model.workload import BUILT_IN, Workload
+from ..options import typed_number
+from .file import read_workload
+
+
+def open_workload(
+    source: Any, K: Any = None, seed: int = 0, inputs: Any = None, **file_options: Any
+) -> tuple[Workload, str | None]:
+    """The workload of a built-in name, a path, a graph or an array; for a file, also what was read."""
+    is_built_in = isinstance(source, str) and BUILT_IN.fullmatch(source)
+    if isinstance(source, str | os.PathLike) and not is_built_in:
+        if not os.path.exists(source) and not BUILT_IN.fullmatch(str(source)):
+            raise GpupercError(
+                f"{source} is neither a file nor a built-in workload (disjoint, path, cycle, star, regular:D)"
+            )
+        _refuse("a file, which has one function for each edge", K=K)
+        return read_workload(source, inputs, **file_options)
+    if not is_built_in:
+        _refuse("a graph or a list of functions", K=K, inputs=inputs, **file_options)
+        return Workload.of(source), None
+    _refuse("a built-in workload", **file_options)
+    if K is None:
+        raise GpupercError(f"{source} needs a number of functions: give -K")
+    inputs = 2 if inputs is None else typed_number("inputs", inputs, 1, MAX_INPUTS)
+    return Workload.built_in(source, typed_number("K", K, 1, MAX_FUNCTIONS), inputs, seed), None
+
+
+def _refuse(source: str, **options: Any) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise GpupercError(f"{'-K' if name == 'K' else '--' + name} does not apply to {source}")

@@ -1,0 +1,1 @@
+"""The shuffle of one named placement."""
