@@ -36,3 +36,19 @@ Layout = Annotated[
         rich_help_panel=_PANEL,
     ),
 ]
+Bipartite = Annotated[
+    bool | None,
+    typer.Option(
+        "--bipartite",
+        help="Each column has ids of its own, as the two tables of a join do.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Encoding = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="The encoding of the input files if it is not UTF-8, such as cp1252 or utf-16.",
+        rich_help_panel=_PANEL,
+    ),
+]

@@ -12,7 +12,7 @@ MAX_LINES = 10**7
 MAX_LINE_LENGTH = 4 * 10**6
 
 
-def read_lines(path: Path) -> list[str]:
+def read_lines(path: Path, encoding: str | None = None) -> list[str]:
     """The lines of a UTF-8 file, which may be gzipped."""
     data = _read_bytes(path).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if b"\0" in data:
@@ -20,7 +20,7 @@ def read_lines(path: Path) -> list[str]:
     if data.count(b"\n", 0, -1) >= MAX_LINES:
         raise GpupercError(f"{path} has more than the limit of {MAX_LINES:,} lines")
     try:
-        lines = data.decode("utf-8-sig").split("\n")
+        lines = data.decode(encoding or "utf-8-sig").split("\n")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise GpupercError(

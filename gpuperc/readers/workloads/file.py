@@ -26,7 +26,14 @@ _OTHER_FORMATS = {
 
 
 def read_workload(
-    path: str | PathLike[str], inputs: Any = None, header: Any = None, columns: Any = None, layout: Any = None
+    path: str | PathLike[str],
+    inputs: Any = None,
+    header: Any = None,
+    columns: Any = None,
+    layout: Any = None,
+    *,
+    bipartite: Any = None,
+    encoding: Any = None,
 ) -> tuple[Workload, str]:
     """The workload with one function for each edge of a file, and one line on what was read and dropped.
 
@@ -35,13 +42,14 @@ def read_workload(
     "matrix". Leave them out unless the file needs them: an ambiguous one is refused with the one to give.
     """
     options, path = Options.of(inputs, header, columns, layout), Path(path)
-    text = read_lines(path)
+    text = read_lines(path, encoding)
     if options.layout is None and options.header is None and options.columns is None:
         _refuse_other_formats(path, text)
     rows = rows_of(path, text)
     if not len(rows):
         raise GpupercError(f"{path} lists no edges: it is empty, or all comments")
-    return workload_of(_listing(rows, options), path.name)
+    listing = _listing(rows, options)
+    return workload_of(two_sided(listing) if bipartite else listing, path.name)
 
 
 def _refuse_other_formats(path: Path, text: list[str]) -> None:

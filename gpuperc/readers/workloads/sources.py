@@ -34,5 +34,5 @@ def open_workload(
 
 def _refuse(source: str, **options: Any) -> None:
     for name, value in options.items():
-        if value is not None:
+        if value is not None and value is not False:
             raise GpupercError(f"{'-K' if name == 'K' else '--' + name} does not apply to {source}")
