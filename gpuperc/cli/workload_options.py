@@ -52,3 +52,11 @@ Encoding = Annotated[
         rich_help_panel=_PANEL,
     ),
 ]
+Comments = Annotated[
+    str | None,
+    typer.Option(
+        metavar="skip|read",
+        help="Whether a line such as `#red,#blue` is a comment to skip or a row to read.",
+        rich_help_panel=_PANEL,
+    ),
+]

@@ -9,7 +9,7 @@ from ..errors import GpupercError, whole_number
 from ..model.limits import MAX_INPUTS
 from .text import MAX_LINES
 
-READER_KEYS = ("header", "columns", "layout", "bipartite", "encoding")
+READER_KEYS = ("header", "columns", "layout", "bipartite", "encoding", "comments")
 """The keywords that apply only to a workload file. `inputs` applies to a built-in workload too."""
 LAYOUTS = ("edges", "adjacency", "matrix")
 MAX_COLUMN = 1000

@@ -34,6 +34,7 @@ def read_workload(
     *,
     bipartite: Any = None,
     encoding: Any = None,
+    comments: Any = None,
 ) -> tuple[Workload, str]:
     """The workload with one function for each edge of a file, and one line on what was read and dropped.
 
