@@ -1,11 +1,16 @@
 """How much this process may use of the machine."""
 
 import os
+import threading
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 from .errors import GpupercError
+from .terminal import memory_text
+
+compiling = threading.Event()
+"""Set while this process compiles machine code, so that a run can say why it is waiting."""
 
 
 @cache
@@ -36,12 +41,12 @@ def _cgroup_limits(memberships: Path, root: Path) -> Iterator[int]:
 def check_host_memory(needed: int, purpose: str, advice: str = "") -> None:
     if needed > host_memory():
         raise GpupercError(
-            f"{purpose} needs {gibibytes(needed)} of memory, and there are {gibibytes(host_memory())}{advice}"
+            f"{purpose} needs {memory_text(needed)} of memory, "
+            f"and there are {memory_text(host_memory())}{advice}"
         )
 
 
-def gibibytes(size: int) -> str:
-    return f"{size / 2**30:,.1f} GiB"
+gibibytes = memory_text
 
 
 def available_cores() -> int:

@@ -1,15 +1,34 @@
 """Printing. Users' text stays text: it is never read as markup, a terminal escape or a formula."""
 
+import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import zip_longest
+from typing import Any, TextIO, cast
 
 from rich.cells import cell_len
 from rich.console import Console
 
+
+class _OptionalStderr:
+    """sys.stderr, except that a closed pipe or a full disk loses the text and does not stop the work."""
+
+    def write(self, text: str) -> None:
+        with suppress(OSError, ValueError, AttributeError):
+            sys.stderr.write(text)
+            sys.stderr.flush()
+
+    def flush(self) -> None:
+        """Every write is flushed already."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(sys.stderr, name)
+
+
 # Both follow sys.stdout and sys.stderr when those are replaced.
 stdout = Console(markup=False, emoji=False, highlight=False)
-stderr = Console(markup=False, emoji=False, highlight=False, stderr=True)
+stderr = Console(markup=False, emoji=False, highlight=False, file=cast(TextIO, _OptionalStderr()))
 
 _UNPRINTABLE = ("Cc", "Cf", "Cs", "Zl", "Zp")
 
@@ -32,10 +51,8 @@ def note(line: object, style: str | None = None) -> None:
     stderr.print(printable(line), style=style, soft_wrap=True)
 
 
-def print_table(
-    headers: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None, left: int = 1
-) -> None:
-    """A table on stdout, its first `left` columns aligned left. It never cuts a cell short to fit."""
+def table_lines(headers: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> list[str]:
+    """The header, a rule and the rows, with the first `left` columns aligned left. No cell is cut short."""
     # rich.Table would take seconds over some thousands of rows.
     cells = [[printable(cell) for cell in row] for row in (headers, *rows)]
     widths = [max(map(cell_len, column)) for column in zip_longest(*cells, fillvalue="")]
@@ -46,10 +63,18 @@ def print_table(
         return "  ".join(padded).rstrip()
 
     rule = ("-" if stdout.options.ascii_only else "─") * (sum(widths) + 2 * len(widths) - 2)
+    return [line(cells[0]), rule, *map(line, cells[1:])]
+
+
+def print_table(
+    headers: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None, left: int = 1
+) -> None:
+    """Prints `table_lines` on stdout."""
+    header, *body = table_lines(headers, rows, left)
     if title:
         say(title, "bold")
-    say(line(cells[0]), "bold")
-    stdout.out("\n".join([rule, *map(line, cells[1:])]))
+    say(header, "bold")
+    stdout.out("\n".join(body))
 
 
 def csv_text(text: str) -> str:

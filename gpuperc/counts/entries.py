@@ -37,7 +37,7 @@ def kept_ranges(entry: PointResult) -> Ranges:
     return ranges.of_trials(entry.kept["trial"]) if entry.kept else ()
 
 
-def twins(entries: Iterable[PointResult]) -> dict[str, list[PointResult]]:
+def by_stream(entries: Iterable[PointResult]) -> dict[str, list[PointResult]]:
     """The entries by identity. Those in one list draw the same placements, and differ in costs."""
     by_identity = defaultdict(list)
     for entry in entries:
@@ -58,7 +58,7 @@ def started_from(point: Point, precision: float | None, others: Iterable[PointRe
 
 def without_redundant(entries: list[PointResult]) -> list[PointResult]:
     """Leaves out each entry that a twin wholly contains."""
-    groups = twins(entries)
+    groups = by_stream(entries)
     return [
         entry
         for entry in entries

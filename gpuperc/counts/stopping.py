@@ -1,11 +1,27 @@
 """When a point has enough trials. The rule looks only at fixed trial counts, so batching cannot move it."""
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..errors import GpupercError
 from . import ranges
 from .ranges import Ranges
 from .results import PointResult
 
 # 16, 20, 24, 28, 32, 40, ...: four in each doubling.
 CHECKPOINTS = tuple(leading << shift for shift in range(2, 61) for leading in (4, 5, 6, 7))
+
+
+def binomial_limits(
+    count: ArrayLike, trials: ArrayLike, alpha: float = 0.05
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Clopper and Pearson's. `--precision` stops by these, so they decide which trials a file holds."""
+    from scipy import special  # slow to import, and most runs do without it
+
+    hits, misses = np.asarray(count, float), np.subtract(trials, count).astype(float)
+    low = np.where(hits > 0, special.betaincinv(np.maximum(hits, 1), misses + 1, alpha / 2), 0.0)
+    high = np.where(misses > 0, special.betainccinv(hits + 1, np.maximum(misses, 1), alpha / 2), 1.0)
+    return low, high
 
 
 def trials_needed(entry: PointResult, cap: int, precision: float | None) -> int:
@@ -16,8 +32,6 @@ def trials_needed(entry: PointResult, cap: int, precision: float | None) -> int:
     """
     if precision is None:
         return cap
-    from ..analysis.intervals import binomial_limits  # SciPy is slow to import
-
     successes = entry.histograms["uncovered"].count(0)
     rarer, counted_to = min(successes, entry.trials - successes), ranges.end(entry.ranges)
     for checkpoint in CHECKPOINTS:
@@ -36,4 +50,7 @@ def likely_trials(entry: PointResult, cap: int, precision: float) -> int:
 
 def gaps(entry: PointResult) -> Ranges:
     """The trials that a point was asked for and lacks. It is finished when there are none."""
+    if not isinstance(entry, PointResult):
+        hint = ": give one of its `points`" if hasattr(entry, "points") else ""
+        raise GpupercError(f"gaps needs a PointResult, not a {type(entry).__name__}{hint}")
     return ranges.without(((0, trials_needed(entry, entry.wanted_trials, entry.precision)),), entry.ranges)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..counts import ranges
-from ..counts.entries import add_counts, add_rows, kept_ranges, started_from, twins
+from ..counts.entries import add_counts, add_rows, by_stream, kept_ranges, started_from
 from ..counts.ranges import Ranges
 from ..counts.results import PointResult, Results
 from ..counts.stopping import likely_trials, trials_needed
@@ -75,7 +75,7 @@ class Task:
 def tasks_for(requests: list[Request], results: Results, shard: tuple[int, int]) -> tuple[list[Task], bool]:
     """Enters the requests in `results`. Returns the tasks with work to do, and whether anything changed."""
     index, count = shard
-    known, groups = {entry.point: entry for entry in results.points}, twins(results.points)
+    known, groups = {entry.point: entry for entry in results.points}, by_stream(results.points)
     tasks, changed = [], False
     for place, request in enumerate(requests):
         point, trials, precision = request.point, request.trials, request.precision

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..counts import ranges
 from ..counts.entries import add_counts, add_rows, empty_entry, without_redundant
+from ..counts.overlap import disjoint_pieces
 from ..counts.ranges import Ranges
 from ..counts.results import PointResult, Results
 from ..errors import GpupercError
@@ -15,8 +16,6 @@ from ..model.names import point_name
 from ..model.point import Point
 from .file import PathLike, load, writing
 from .provenance import recorded
-
-_MOST_COVERS_TRIED = 1_000_000
 
 _Part = tuple[str, PointResult]
 
@@ -61,8 +60,10 @@ def _joined_point(point: Point, parts: list[_Part]) -> PointResult:
                 f"{name} and {other_name} give different counts for the same trials of {point_name(point)}"
             )
     joined = empty_entry(point)
-    for trials in _exact_cover([trials for trials in distinct if trials]) or _refuse_overlap(distinct):
+    for trials in disjoint_pieces(list(distinct)):
         add_counts(joined, trials, distinct[trials][1].histograms)
+    if joined.ranges != ranges.union(*distinct):
+        _refuse_overlap(distinct)
     for _, entry in parts:
         add_rows(joined, entry.kept)
     # The most demanding wish stands: the most trials, then the narrowest interval.
@@ -71,34 +72,7 @@ def _joined_point(point: Point, parts: list[_Part]) -> PointResult:
     return joined
 
 
-def _exact_cover(pieces: list[Ranges]) -> list[Ranges]:
-    """Pieces that hold every trial of all the pieces exactly once, or none if there are no such.
-
-    Histograms cannot be cut, but a piece may be left out, such as an older copy of a resumed shard.
-    """
-    everything = ranges.union(*pieces)
-    if sum(map(ranges.size, pieces)) == ranges.size(everything):
-        return pieces
-    starting_at = defaultdict(list)
-    for piece in sorted(pieces, key=ranges.size):
-        starting_at[piece[0][0]].append(piece)
-    stack: list[tuple[Ranges, list[Ranges]]] = [(everything, [])]
-    tried: set[Ranges] = set()
-    while stack and len(tried) * len(pieces) < _MOST_COVERS_TRIED + len(pieces) ** 2:
-        uncovered, chosen = stack.pop()
-        if not uncovered:
-            return chosen
-        for piece in starting_at[uncovered[0][0]]:
-            if (
-                not ranges.without(piece, uncovered)
-                and (rest := ranges.without(uncovered, piece)) not in tried
-            ):
-                tried.add(rest)
-                stack.append((rest, [*chosen, piece]))
-    return []
-
-
-def _refuse_overlap(distinct: dict[Ranges, _Part]) -> list[Ranges]:
+def _refuse_overlap(distinct: dict[Ranges, _Part]) -> None:
     for trials, (name, entry) in distinct.items():
         for others, (other_name, _) in distinct.items():
             if (both := ranges.common(trials, others)) and both not in (trials, others):
@@ -107,4 +81,3 @@ def _refuse_overlap(distinct: dict[Ranges, _Part]) -> list[Ranges]:
                     f"{point_name(entry.point)}, and counts cannot be split: "
                     "leave one out, and let run fill the gap"
                 )
-    return []

@@ -5,8 +5,8 @@ from sweeps import SMALL, contents, run, trials_in, wait_for
 
 from gpuperc import GpupercError
 from gpuperc.backends.cpu.backend import CpuBackend
-from gpuperc.engine import trials as engine
 from gpuperc.running import runner
+from gpuperc.running.workers import local
 
 
 class StandIn(CpuBackend):
@@ -38,7 +38,7 @@ def run_on(monkeypatch):
                 return [CpuBackend()], None
             return list(gpus) if chosen == "all" else [gpus[index] for index in chosen], None
 
-        monkeypatch.setattr(engine, "open_backends", open_backends)
+        monkeypatch.setattr(local, "open_backends", open_backends)
         return run(**SMALL | sweep, backend="cuda", devices=devices)
 
     return run_on

@@ -23,16 +23,17 @@ from sweeps import (
 )
 
 from gpuperc.cli import execute
-from gpuperc.running.workers import local as lanes
+from gpuperc.running.workers import local
 from gpuperc.store.file import load
 
 ENDLESS = ONE | {"K": 200, "n": 400, "p": [0.1, 0.12], "trials": 10**12, "keep_trials": 300}
 # It commits without a pause, so that a kill is likely to land inside a commit.
 ALWAYS_COMMITTING = """
 from gpuperc import cli
-from gpuperc.running import lanes, runner
+from gpuperc.running import runner
+from gpuperc.running.workers import local
 runner.COMMIT_SECONDS = runner._WORK_PER_COMMIT_TIME = 0
-lanes.CPU_BATCH_SECONDS = 0.002
+local.CPU_BATCH_SECONDS = 0.002
 cli.main()
 """
 
@@ -40,7 +41,7 @@ cli.main()
 @pytest.fixture
 def endless_trial(monkeypatch):
     """Lets four batches through. The next never ends, and sends this process the signals in the list."""
-    signals, calls, released, real = [], iter(range(4)), threading.Event(), lanes.run_batch
+    signals, calls, released, real = [], iter(range(4)), threading.Event(), local.run_batch
 
     def run_batch(backend, batch):
         if next(calls, None) is None:
@@ -50,7 +51,7 @@ def endless_trial(monkeypatch):
         return real(backend, batch)
 
     run(**ONE, trials=1)  # compiles
-    monkeypatch.setattr(lanes, "run_batch", run_batch)
+    monkeypatch.setattr(local, "run_batch", run_batch)
     yield signals
     released.set()
 
