@@ -37,5 +37,4 @@ class Backend(Protocol):
 
 
 def table_memory(point: Point) -> int:
-    """Bytes for the table of functions, and for the sort that finds each message's first use."""
-    return 32 * point.K * point.workload.inputs if point.sampler == "placement" else 0
+    return point.method.table_bytes(point)

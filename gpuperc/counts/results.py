@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ..errors import GpupercError
 from ..model.point import Point
+from ..model.statistics import SOLVER_VERSION
 from ..model.stream import critical_bin_edges
 from .histogram import Histogram
 
@@ -27,6 +28,10 @@ class PointResult:
     """The half-width at which this point stops early, if it was given one."""
     kept: dict[str, NDArray[Any]] = field(default_factory=dict)
     """Per-trial values that `--keep-trials` asked for, with their trial numbers under "trial"."""
+    witnessed: int = 0
+    """How many of the trials that a GPU counted were computed again on the CPU, and found equal."""
+    solver_version: int = SOLVER_VERSION
+    """The version of the solvers that gave this point's raw and coded bounds."""
 
     @property
     def trials(self) -> int:
@@ -35,14 +40,18 @@ class PointResult:
     def critical_edges(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """`low` and `high` such that each bin of the `critical` histogram counts low < p* ≤ high."""
         if not self.point.critical:
-            raise GpupercError(f"this point has p = {self.point.p}, and so no critical values")
+            raise GpupercError(
+                f"this point has {self.point.law.describe(self.point)}, and so no critical values"
+            )
         return critical_bin_edges(self.point, self.histograms["critical"].values)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, PointResult) and self._comparable() == other._comparable()
 
     def _comparable(self) -> dict[str, Any]:
-        return vars(self) | {"kept": {name: column.tolist() for name, column in self.kept.items()}}
+        kept = {name: column.tolist() for name, column in self.kept.items()}
+        # The same trials are equal results, whichever device counted them.
+        return vars(self) | {"kept": kept, "witnessed": None}
 
 
 @dataclass

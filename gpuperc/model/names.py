@@ -8,8 +8,19 @@ from .point import Point
 
 
 def point_name(point: Point) -> str:
-    p = "critical" if point.p is None else f"p = {point.p:.6g}"
-    return f"{point.workload.name}, K = {point.K:,}, n = {point.n:,}, {p}"
+    return f"{point.workload.name}, K = {point.K:,}, n = {point.n:,}, {model_name(point)}"
+
+
+def model_name(point: Point) -> str:
+    """The law with its value, and then the capacity, the failures and the rare tail, where there are any."""
+    parts = [point.law.describe(point)]
+    if point.capacity > 1:
+        parts.append(f"capacity {point.capacity:,}")
+    if point.failures:
+        parts.append(counted(point.failures, "failure"))
+    if point.rare is not None:
+        parts.append(f"rare {point.rare} to {point.depth:g}")
+    return ", ".join(parts)
 
 
 def caveat_lines(points: Iterable[Point]) -> list[str]:

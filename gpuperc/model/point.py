@@ -1,61 +1,76 @@
 """A point: everything that decides the outcome of trial number t."""
 
-import math
-import numbers
 from dataclasses import KW_ONLY, dataclass
+from typing import Any
 
 from ..errors import GpupercError, whole_number
+from .assumptions import breaks_degree_bound, departures, paper_threshold  # noqa: F401
+from .laws import PlacementLaw, check_one_law, law_of
 from .limits import MAX_NODES, MAX_SEED
+from .parameters import PARAMETERS, probability  # noqa: F401
+from .rare import DEFAULT_DEPTH, check_rare
+from .samplers import SAMPLERS, Sampler, chosen_sampler
+from .statistics import COST_STATISTICS, STATISTICS, Exactness
 from .workload import Workload
 
-SAMPLERS = ("placement", "direct")
 
-# What each cost records for a trial. A broadcast count is undefined, -1, in a trial with an outage.
-COST_STATISTICS = {
-    "fixed": ("fixed_uncovered", "fixed_intermediate", "fixed_raw"),
-    "intermediate": ("intermediate",),
-    # `raw` is also -1 where the solver's bounds did not meet.
-    "raw": ("raw", "raw_lower", "raw_upper"),
-    "coded": ("coded",),
-}
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Point:
     """A workload on n nodes that each hold a message with probability p.
 
-    With `p=None` each trial gives its critical p instead. `costs` and `fixed_nodes` choose what else
-    is measured, and leave the placements as they are.
+    With `p=None` and no other law, each trial gives its critical p instead. `costs` and `fixed_nodes`
+    choose what else is measured, and leave the placements as they are.
+
+    In place of p, `replicas` puts each message on so many nodes, and `memory` gives each node so many
+    messages; either may be "critical". `by_degree` makes p or `replicas` a mean, spread by each message's
+    degree. `per_message` is {"replicas": [...]} or {"p": [...]}. `node_sets` is a layout's name, or a list of
+    sets of nodes. A node computes up to `capacity` functions, and `failures` nodes are lost after placement.
     """
 
     workload: Workload
     n: int
-    p: float | None
+    p: float | None = None
     _: KW_ONLY
     seed: int = 0
     sampler: str = "placement"
     costs: tuple[str, ...] = ()
     fixed_nodes: int = 1
+    replicas: int | float | str | None = None
+    memory: int | str | None = None
+    by_degree: bool = False
+    per_message: Any = None
+    node_sets: Any = None
+    capacity: int = 1
+    failures: int = 0
+    rare: str | None = None
+    depth: float | None = None
+    schedule: tuple[int, ...] = ()
+    """What the pilot of a rare point chose."""
 
     def __post_init__(self) -> None:
-        costs = self.costs.split(",") if isinstance(self.costs, str) else tuple(self.costs or ())
-        for cost in costs:
-            if cost not in COST_STATISTICS:
-                raise GpupercError(f"unknown cost {cost!r}: use {', '.join(COST_STATISTICS)}")
-        fixed_nodes = whole_number("fixed-nodes", self.fixed_nodes, 1, MAX_NODES)
-        cleaned = {
-            "workload": Workload.of(self.workload),
-            "n": whole_number("n", self.n, 1, MAX_NODES),
-            "p": None if self.p is None else probability(self.p),
-            "seed": whole_number("seed", self.seed, 0, MAX_SEED),
-            "costs": tuple(cost for cost in COST_STATISTICS if cost in costs),
-            "fixed_nodes": fixed_nodes if "fixed" in costs else 1,
-        }
-        for field, value in cleaned.items():
-            object.__setattr__(self, field, value)
-        self._check_sampler()
+        self._set("workload", Workload.of(self.workload))
+        self._set("n", whole_number("n", self.n, 1, MAX_NODES))
+        self._set("seed", whole_number("seed", self.seed, 0, MAX_SEED))
+        for name, parameter in PARAMETERS.items():
+            if getattr(self, name) is not parameter.default:
+                self._set(name, parameter.clean(getattr(self, name)))
+        if "fixed" not in self.costs:
+            self._set("fixed_nodes", 1)
+        if self.rare is not None and self.depth is None:
+            self._set("depth", DEFAULT_DEPTH)
+        if self.failures >= self.n:
+            raise GpupercError(f"{self.failures:,} failures would leave none of the {self.n:,} nodes")
+        check_one_law(self)
+        self.law.check(self)
         self._check_critical()
+        self._set("sampler", chosen_sampler(self))
+        self.method.check(self)
         self._check_costs()
+        check_rare(self)
+
+    def __repr__(self) -> str:
+        shown = {"workload": self.workload, "n": self.n, "p": self.p, "seed": self.seed} | self.parameters
+        return f"Point({', '.join(f'{name}={value!r}' for name, value in shown.items())})"
 
     @property
     def K(self) -> int:
@@ -66,14 +81,65 @@ class Point:
         return self.workload.m
 
     @property
+    def survivors(self) -> int:
+        """The nodes that are left after the failures."""
+        return self.n - self.failures
+
+    @property
+    def slots(self) -> int:
+        """The most functions that the surviving nodes can compute."""
+        return self.survivors * self.capacity
+
+    @property
+    def law(self) -> PlacementLaw:
+        """What is drawn."""
+        return law_of(self)
+
+    @property
+    def method(self) -> Sampler:
+        """How it is drawn: the sampler that `sampler` names."""
+        return SAMPLERS[self.sampler]
+
+    @property
+    def row_source(self) -> str:
+        """The key of this point in each backend's table of row sources."""
+        return self.sampler if self.law.is_the_papers else self.law.name
+
+    @property
+    def is_the_papers_model(self) -> bool:
+        """If not, none of the paper's formulas, limits or claims applies."""
+        return self.law.is_the_papers and self.capacity == 1 and self.failures == 0
+
+    @property
     def critical(self) -> bool:
-        return self.p is None
+        """Whether each trial gives the least p, replicas or memory at which it needs no shuffle."""
+        return self.law.is_critical(self)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The parameters that differ from their defaults, by name."""
+        values = {name: getattr(self, name) for name in PARAMETERS}
+        return {name: value for name, value in values.items() if value != PARAMETERS[name].default}
 
     @property
     def identity(self) -> str:
         """Text that is equal for two points exactly when they draw the same trials."""
-        p = "critical" if self.p is None else self.p.hex()
-        return f"{self.seed}|{self.workload.identity}|{self.n}|{p}|{self.sampler}"
+        if self.p is not None:
+            p = self.p.hex()
+        else:
+            p = "critical" if self.critical else "none"
+        parts = [str(self.seed), self.workload.identity, str(self.n), p, self.sampler]
+        for name, value in self.parameters.items():
+            if PARAMETERS[name].in_key:
+                parts.append(f"{name}={value}")
+        return "|".join(parts)
+
+    @property
+    def format_version(self) -> int:
+        """The oldest version of the file's format that can hold this point."""
+        return max(
+            [self.method.format_version, *(PARAMETERS[name].format_version for name in self.parameters)]
+        )
 
     @property
     def solver_costs(self) -> tuple[str, ...]:
@@ -83,65 +149,78 @@ class Point:
     @property
     def kernel_statistics(self) -> tuple[str, ...]:
         """What a backend computes for each trial, in the order of its columns."""
+        if self.rare is not None:
+            return ()
         if self.critical:
             return ("critical",)
-        if self.sampler == "direct":
-            return ("isolated", "greedy", "uncovered")
+        missing = ("missing",) if self.method.gives_placement else ()
         fixed = COST_STATISTICS["fixed"] if "fixed" in self.costs else ()
-        return ("isolated", "greedy", "uncovered", "missing", *fixed)
+        return ("isolated", "greedy", "uncovered", *missing, *fixed)
 
     @property
     def statistics(self) -> tuple[str, ...]:
         """The names of this point's histograms."""
+        if self.rare is not None:
+            return ("rare",)
         return self.kernel_statistics + sum((COST_STATISTICS[cost] for cost in self.solver_costs), ())
 
     @property
     def caveats(self) -> list[str]:
         """The ways in which this point is outside the paper's assumptions."""
-        workload = self.workload
-        checks = {
-            "K exceeds n, so a shuffle is always needed": self.n < self.K,
-            "K exceeds n/2": self.K <= self.n < 2 * self.K,
-            "n is at least K²": self.n >= self.K**2,
-            "functions are not all pairs": (workload.fewest_inputs, workload.inputs) != (2, 2),
-            f"one message is needed by {workload.largest_degree:,} functions": breaks_degree_bound(workload),
-        }
-        return [caveat for caveat, applies in checks.items() if applies]
+        return [departure.text(self.workload) for departure in departures(self)]
 
-    def _check_sampler(self) -> None:
-        if self.sampler not in SAMPLERS:
-            raise GpupercError(f"unknown sampler {self.sampler!r}: use placement or direct")
-        if self.sampler == "direct" and self.workload.largest_degree > 1:
-            raise GpupercError(
-                f"the direct sampler needs functions that share no message, but in {self.workload.name} "
-                f"{self.workload.largest_degree:,} functions share one: use the placement sampler"
-            )
+    def exactness(self, statistic: str) -> Exactness:
+        """Whether a statistic is exact at this point, or only a bound."""
+        if statistic == "fixed_raw" and (self.fixed_nodes == 1 or self.workload.largest_degree == 1):
+            return Exactness.EXACT
+        return STATISTICS[statistic].exactness
+
+    def _set(self, field: str, value: Any) -> None:
+        object.__setattr__(self, field, value)
+
+    def _room(self) -> str:
+        """The limit that K can exceed, in words."""
+        if self.slots == self.n and self.capacity == 1:
+            return f"n = {self.n:,}"
+        nodes = "surviving nodes" if self.failures else "nodes"
+        return f"the {self.slots:,} functions that {self.survivors:,} {nodes} of capacity {self.capacity:,} can compute"
 
     def _check_critical(self) -> None:
-        if self.critical and self.n < self.K:
+        if self.critical and self.slots < self.K:
+            unknown = self.law.symbol
             raise GpupercError(
-                f"K = {self.K:,} exceeds n = {self.n:,}, so no p avoids a shuffle and there is no critical p"
-            )
-        if self.critical and self.sampler == "direct" and self.workload.fewest_inputs < self.workload.inputs:
-            raise GpupercError(
-                "the direct sampler finds a critical p only where all functions have equally many inputs: "
-                "use the placement sampler"
+                f"K = {self.K:,} exceeds {self._room()}, "
+                f"so no {unknown} avoids a shuffle and there is no critical {unknown}"
             )
 
     def _check_costs(self) -> None:
         if not self.costs:
             return
-        if self.sampler == "direct":
+        if not self.method.gives_placement:
             raise GpupercError(
-                "costs need to know who holds which message, and the direct sampler never draws that"
+                f"costs need to know who holds which message, and the {self.sampler} sampler never draws that"
             )
         if self.critical:
-            raise GpupercError("costs are measured at a given p, and a critical trial has none: give -p")
-        if self.n < self.K:
+            unknown = self.law.symbol
+            advice = "give -p" if self.law.is_the_papers else f"give a number for --{self.law.parameter}"
             raise GpupercError(
-                f"costs need a node for each function, but K = {self.K:,} exceeds n = {self.n:,}"
+                f"costs are measured at a given {unknown}, and a critical trial has none: {advice}"
             )
-        if self.n < self.K * self.fixed_nodes:
+        if "fixed" in self.costs and not (self.is_the_papers_model and self.method.measures_fixed):
+            raise GpupercError(
+                "fixed assignment gives each function nodes of its own, and is measured only with one p, "
+                "capacity 1, no failures and the placement sampler"
+            )
+        if self.capacity > 1 and self.costs != ("intermediate",):
+            raise GpupercError(
+                "raw and coded broadcasts are solved for one function to a node: "
+                "with a capacity above 1, use --costs intermediate"
+            )
+        if self.slots < self.K:
+            raise GpupercError(
+                f"costs need a node for each function, but K = {self.K:,} exceeds {self._room()}"
+            )
+        if "fixed" in self.costs and self.n < self.K * self.fixed_nodes:
             raise GpupercError(
                 f"{self.fixed_nodes:,} fixed nodes for each of {self.K:,} functions "
                 f"need n of at least {self.K * self.fixed_nodes:,}, not {self.n:,}"
@@ -152,20 +231,3 @@ def check_point(point: object) -> None:
     if not isinstance(point, Point):
         hint = ": give its `point`" if hasattr(point, "point") else ""
         raise GpupercError(f"a Point is needed, not a {type(point).__name__}{hint}")
-
-
-def probability(p: object) -> float:
-    if isinstance(p, bool) or not isinstance(p, numbers.Real) or not 0 <= float(p) <= 1:
-        raise GpupercError(f"p must be a number from 0 to 1, not {p!r}")
-    return abs(float(p))  # -0.0 would seed another stream
-
-
-def paper_threshold(K: int, n: int, inputs: int = 2) -> float:
-    """(ln K / n)^(1/d), the unit of `--p-scaled`."""
-    return float((math.log(K) / n) ** (1 / inputs))
-
-
-def breaks_degree_bound(workload: Workload) -> bool:
-    """The paper wants bounded degrees. At one size, this reads that as at most max(8, 2 ln K)."""
-    is_star = workload.largest_degree == workload.K > 2
-    return is_star or workload.largest_degree > max(8, 2 * math.log(workload.K))

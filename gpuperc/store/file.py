@@ -21,6 +21,7 @@ _SIGNS_OF_DAMAGE = (OSError, LookupError, ValueError, TypeError, RuntimeError, O
 
 def load(path: PathLike) -> Results:
     """Reads a result file. It takes no lock, so it may be called while a run writes the file."""
+    check_path(path)
     if not os.path.isfile(path):
         raise GpupercError(f"{path} {'is not a file' if os.path.exists(path) else 'does not exist'}")
     if not is_hdf5(path):
@@ -37,6 +38,11 @@ def load(path: PathLike) -> Results:
     raise GpupercError(f"{path} {objection}")
 
 
+def check_path(path: object) -> None:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise GpupercError(f"a result file is given by its path, not by {path!r}")
+
+
 def is_hdf5(path: PathLike) -> bool:
     with open(path, "rb") as stream:
         return stream.read(len(_HDF5_SIGNATURE)) == _HDF5_SIGNATURE
@@ -47,6 +53,7 @@ def writing(path: PathLike) -> Iterator[tuple[Results | None, Callable[[Results]
     """Makes the caller the file's only writer. Gives what the file holds, and the call that commits."""
     from filelock import FileLock, Timeout  # slow to import, and readers do without it
 
+    check_path(path)
     # Through a symbolic link too, there is one lock and one file.
     target = Path(os.path.realpath(path))
     if not target.parent.is_dir():
@@ -78,9 +85,14 @@ def writing(path: PathLike) -> Iterator[tuple[Results | None, Callable[[Results]
 def _objection(file: h5py.File) -> str | None:
     if "format" not in file.attrs or str(file.attrs["format"]) != str(FORMAT_NAME.encode()):
         return "is not a gpuperc result file"
-    for kind, known in (("format", FORMAT_VERSION), ("stream", STREAM_VERSION)):
-        if (found := int(file.attrs[f"{kind}_version"])) != known:
-            return f"has {kind} version {found}, and this gpuperc knows version {known}: upgrade gpuperc"
+    for kind, newest in (("format", FORMAT_VERSION), ("stream", STREAM_VERSION)):
+        found = int(file.attrs[f"{kind}_version"])
+        if found > newest:
+            return (
+                f"has {kind} version {found}, and this gpuperc knows up to version {newest}: upgrade gpuperc"
+            )
+        if found < 1:
+            raise ValueError(f"there is no {kind} version {found}")
     return None
 
 

@@ -2,7 +2,6 @@
 
 import io
 import json
-import math
 from functools import lru_cache
 
 import h5py
@@ -12,17 +11,18 @@ from .. import __version__
 from ..counts import ranges
 from ..counts.histogram import Histogram
 from ..counts.results import PointResult, Results
-from ..model.point import Point
+from ..model.statistics import STATISTICS, Counted
 from ..model.stream import STREAM_VERSION, critical_bin_edges
 from ..model.workload import BuiltInWorkload, ListedWorkload, Workload
+from .points import read_points, write_points
 from .tables import Columns, read_by_point, read_rows, text, write_by_point, write_table
 
 FORMAT_NAME = "gpuperc"
-FORMAT_VERSION = 1
+# The newest that this release reads. A file is stamped with the oldest that can express it.
+FORMAT_VERSION = 2
 
 # HDF5 1.10 is the first to put a checksum on all of its own structures.
 _HDF5_VERSIONS = ("v110", "v110")
-_DEFINED_IN_EVERY_TRIAL = ("isolated", "greedy", "uncovered", "missing", "critical", "fixed_uncovered")
 
 
 def encode(results: Results) -> bytes:
@@ -31,11 +31,13 @@ def encode(results: Results) -> bytes:
     image = io.BytesIO(_workload_image(workloads, tuple(map(id, workloads))))
     with h5py.File(image, "r+", libver=_HDF5_VERSIONS) as file:
         file.attrs["format"] = np.bytes_(FORMAT_NAME)
-        file.attrs["format_version"] = FORMAT_VERSION
+        file.attrs["format_version"] = max(
+            (entry.point.format_version for entry in results.points), default=1
+        )
         file.attrs["stream_version"] = STREAM_VERSION
         file.attrs["written_by"] = np.bytes_(f"gpuperc {__version__}")
         file.attrs["seed"] = np.bytes_(str(results.seed))
-        write_table(file, _point_columns(results.points, workloads), "point")
+        write_points(file, results.points, workloads)
         write_table(file.create_group("devices"), {"name": text(results.devices)})
         write_table(file.create_group("commands"), {"command": text(results.commands)})
         spans = [(i, *span) for i, entry in enumerate(results.points) for span in entry.ranges]
@@ -49,7 +51,7 @@ def encode(results: Results) -> bytes:
 def decode(file: h5py.File) -> Results:
     """Raises one of Python's own errors where the file is not consistent."""
     seed = int(file.attrs["seed"])
-    entries = _read_points(file, seed)
+    entries = read_points(file, _read_workloads(file), seed)
     for entry, spans in zip(
         entries, read_by_point(file["ranges"], len(entries), "start", "stop"), strict=True
     ):
@@ -84,27 +86,6 @@ def _workload_image(workloads: tuple[Workload, ...], _objects: tuple[int, ...]) 
     return image.getvalue()
 
 
-def _point_columns(entries: list[PointResult], workloads: tuple[Workload, ...]) -> Columns:
-    points = [entry.point for entry in entries]
-    row_of = {workload: row for row, workload in enumerate(workloads)}
-    integers = {
-        "workload": [row_of[point.workload] for point in points],
-        "K": [point.K for point in points],
-        "m": [point.m for point in points],
-        "n": [point.n for point in points],
-        "fixed_nodes": [point.fixed_nodes for point in points],
-        "trials": [entry.trials for entry in entries],
-        "wanted_trials": [entry.wanted_trials for entry in entries],
-    }
-    return {
-        **{name: np.array(column, np.int64) for name, column in integers.items()},
-        "p": np.array([point.p for point in points], np.float64),  # None becomes NaN
-        "precision": np.array([entry.precision for entry in entries], np.float64),
-        "sampler": text([point.sampler for point in points]),
-        "costs": text([",".join(point.costs) for point in points]),
-    }
-
-
 def _statistic_tables(entries: list[PointResult]) -> dict[str, dict[int, Columns]]:
     tables: dict[str, dict[int, Columns]] = {}
     for index, entry in enumerate(entries):
@@ -135,17 +116,6 @@ def _read_workloads(file: h5py.File) -> list[Workload]:
     return workloads
 
 
-def _read_points(file: h5py.File, seed: int) -> list[PointResult]:
-    workloads = _read_workloads(file)
-    names = ("workload", "n", "p", "sampler", "costs", "fixed_nodes", "wanted_trials", "precision")
-    entries = []
-    for workload, n, p, sampler, costs, fixed_nodes, wanted, precision in read_rows(file, *names):
-        measures = {"costs": costs.split(",") if costs else (), "fixed_nodes": fixed_nodes}
-        point = Point(workloads[workload], n, _unless_nan(p), seed=seed, sampler=sampler, **measures)
-        entries.append(PointResult(point, {}, wanted_trials=wanted, precision=_unless_nan(precision)))
-    return entries
-
-
 def _read_statistic(file: h5py.File, name: str, entries: list[PointResult]) -> None:
     counted = read_by_point(file[f"histograms/{name}"], len(entries), "value", "count")
     for entry, bins in zip(entries, counted, strict=True):
@@ -159,17 +129,14 @@ def _read_statistic(file: h5py.File, name: str, entries: list[PointResult]) -> N
 
 
 def _adds_up(entry: PointResult, trials: int) -> bool:
-    return (
-        entry.ranges == ranges.union(entry.ranges)
-        and entry.trials == trials
-        and all(
-            (histogram.counts > 0).all()
-            and (np.diff(histogram.values, prepend=-1) > 0).all()
-            and (histogram.total == trials if name in _DEFINED_IN_EVERY_TRIAL else histogram.total <= trials)
-            for name, histogram in entry.histograms.items()
-        )
-    )
-
-
-def _unless_nan(value: float) -> float | None:
-    return None if math.isnan(value) else value
+    if entry.ranges != ranges.union(entry.ranges) or entry.trials != trials:
+        return False
+    for name, histogram in entry.histograms.items():
+        if (histogram.counts <= 0).any() or (np.diff(histogram.values, prepend=-1) <= 0).any():
+            return False
+        counted = STATISTICS[name].counted
+        if counted is Counted.EVERY_TRIAL and histogram.total != trials:
+            return False
+        if counted is not Counted.EVERY_RUNG and histogram.total > trials:
+            return False
+    return True

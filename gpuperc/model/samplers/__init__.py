@@ -1,0 +1,38 @@
+"""The table of samplers, and the choice among them."""
+
+from typing import TYPE_CHECKING
+
+from ...errors import GpupercError
+from .direct import DirectSampler
+from .interface import Sampler
+from .placement import PlacementSampler
+
+if TYPE_CHECKING:
+    from ..point import Point
+
+__all__ = ["FASTEST", "SAMPLERS", "Sampler", "chosen_sampler", "fastest_sampler"]
+
+SAMPLERS: dict[str, Sampler] = {sampler.name: sampler for sampler in (PlacementSampler(), DirectSampler())}
+FASTEST = "fastest"
+
+
+def chosen_sampler(point: "Point") -> str:
+    """The name of the sampler that a point asks for."""
+    if not isinstance(point.sampler, str) or point.sampler not in (*SAMPLERS, FASTEST):
+        raise GpupercError(f"unknown sampler {point.sampler!r}: use {', '.join(SAMPLERS)} or {FASTEST}")
+    return fastest_sampler(point).name if point.sampler == FASTEST else point.sampler
+
+
+def fastest_sampler(point: "Point") -> Sampler:
+    """It goes by the point alone, never by the hardware, so that a seed gives the same trials everywhere."""
+    able = [
+        sampler
+        for sampler in SAMPLERS.values()
+        if (sampler.gives_placement or not point.costs)
+        and (sampler.measures_fixed or "fixed" not in point.costs)
+        and sampler.refusal(point) is None
+    ]
+    # A rare point draws its own nodes, whatever the sampler, and so keeps the default's name.
+    if point.rare is not None or len(able) == 1:
+        return able[0]
+    return min(able, key=lambda sampler: sampler.relative_cost(point))
