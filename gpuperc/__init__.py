@@ -9,7 +9,7 @@ from .errors import GpupercError
 from .model.point import Point
 from .model.workload import Workload
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from .analysis.summary import analyze

@@ -35,6 +35,12 @@ class Backend(Protocol):
     def check_device_memory(self, point: Point) -> None:
         """Raises GpupercError if a device with memory of its own cannot hold one trial."""
 
+    def witnessed(self) -> int:
+        """How many trials the CPU has computed again, as a check, for the calling thread's calls so far."""
+
+    def close(self) -> None:
+        """Frees what the device holds. The backend stays usable."""
+
 
 def table_memory(point: Point) -> int:
     return point.method.table_bytes(point)

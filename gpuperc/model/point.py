@@ -124,10 +124,8 @@ class Point:
     @property
     def identity(self) -> str:
         """Text that is equal for two points exactly when they draw the same trials."""
-        if self.p is not None:
-            p = self.p.hex()
-        else:
-            p = "critical" if self.critical else "none"
+        without_p = "critical" if self.critical else "none"
+        p = without_p if self.p is None else self.p.hex()
         parts = [str(self.seed), self.workload.identity, str(self.n), p, self.sampler]
         for name, value in self.parameters.items():
             if PARAMETERS[name].in_key:
@@ -183,7 +181,7 @@ class Point:
         if self.slots == self.n and self.capacity == 1:
             return f"n = {self.n:,}"
         nodes = "surviving nodes" if self.failures else "nodes"
-        return f"the {self.slots:,} functions that {self.survivors:,} {nodes} of capacity {self.capacity:,} can compute"
+        return f"the {self.slots:,} slots of {self.survivors:,} {nodes} of capacity {self.capacity:,}"
 
     def _check_critical(self) -> None:
         if self.critical and self.slots < self.K:

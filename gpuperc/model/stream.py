@@ -65,7 +65,7 @@ def stream_of(point: "Point") -> Stream:
 
 
 def p_of_threshold(point: "Point", thresholds: NDArray[np.int64]) -> NDArray[Any]:
-    """The p, replicas or memory at which a critical point's trials have just the edges below each threshold."""
+    """The p, r or M at which a critical point's trials have just the edges below each threshold."""
     if point.law.has_whole_values:
         return thresholds
     return point.method.p_of_threshold(point, thresholds)
@@ -101,7 +101,7 @@ def critical_bin_edges(
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """For each bin, `low` and `high` such that it counts the trials with low < critical value ≤ high."""
     if point.law.has_whole_values:
-        return bins - 1.0, bins.astype(np.float64)
+        return (bins - 1).astype(np.float64), bins.astype(np.float64)
     dropped: NDArray[np.int64] = np.maximum((bins >> MANTISSA_BITS) - 1, 0)
     leading = bins - (dropped << MANTISSA_BITS)
     return p_of_threshold(point, leading << dropped), p_of_threshold(point, (leading + 1) << dropped)

@@ -121,7 +121,7 @@ def edited(change):
         (lambda path: path.write_bytes(path.read_bytes()[:5000]), "is damaged"),
         (edited(lambda file: file["histograms/greedy/count"].__setitem__(0, 999)), "do not add up"),
         (edited(lambda file: file.__delitem__("ranges")), "is damaged"),
-        (edited(lambda file: file.attrs.modify("format_version", 2)), "format version 2"),
+        (edited(lambda file: file.attrs.modify("format_version", 3)), "format version 3"),
         (edited(lambda file: file.attrs.modify("stream_version", 9)), "stream version 9"),
         (lambda path: None, f"has seed {SEED}, not 7"),
     ],

@@ -64,6 +64,12 @@ class CpuBackend:
     def check_device_memory(self, point: Point) -> None:
         """The CPU has no memory but the host's."""
 
+    def witnessed(self) -> int:
+        return 0
+
+    def close(self) -> None:
+        """The CPU keeps nothing between calls."""
+
 
 def rows_of(point: Point) -> PlacementRows | DirectRows:
     stream = stream_of(point)

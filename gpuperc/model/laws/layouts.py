@@ -53,7 +53,8 @@ class NodeSets:
             _check_built_in(self.name, n)
         elif (highest := int(self._listed[1].max())) >= n:
             raise GpupercError(
-                f"the node sets {self.name} name node {highest:,}, and {n:,} nodes are numbered 0 to {n - 1:,}"
+                f"the node sets {self.name} name node {highest:,}, "
+                f"and {n:,} nodes are numbered 0 to {n - 1:,}"
             )
 
     def arrays(self, n: int) -> SetArrays:
@@ -112,7 +113,8 @@ def _check_built_in(name: str, n: int) -> None:
     if layout == "plane" and (n < plane_size(2) or plane_size(largest_order(n)) != n):
         nearest = plane_size(largest_order(max(n, plane_size(2))))
         raise GpupercError(
-            f"no projective plane has {n:,} nodes: n must be q² + q + 1 for a prime power q, such as {nearest:,}"
+            f"no projective plane has {n:,} nodes: "
+            f"n must be q² + q + 1 for a prime power q, such as {nearest:,}"
         )
 
 

@@ -20,7 +20,7 @@ def largest_order(n: int) -> int:
 
 
 def plane_lines(order: int) -> Table:
-    """A row of nodes for each line. Node x · q + y is the point (x, y), and the last q + 1 are at infinity."""
+    """A row of nodes for each line. Node x · q + y is the point (x, y); the last q + 1 are at infinity."""
     plus, times = _field(order)
     xs = np.arange(order)
     at_infinity = order**2 + np.arange(order + 1)
