@@ -19,11 +19,12 @@ NODE_WORK = 400_000
 PIVOT_WORK = 2**30
 """Simplex iterations times matrix entries, for one relaxation."""
 CALL_WORK = 100
+"""The fixed cost of a call to HiGHS, in the units of `ProgramResult.work`."""
 TOLERANCE = 1e-4
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ProgramResult:
     lower: int
     """A proven lower bound on the program's optimum."""
     sent: NDArray[np.int64]
@@ -33,24 +34,30 @@ class Outcome:
     """A count that grows with the matrices' entries, and with the iterations and nodes spent on them."""
 
 
-def minimise(program: Program, best: Flags, work_limit: int) -> Outcome:
+def minimise(program: Program, best: Flags, work_limit: int) -> ProgramResult:
     """`best` marks the messages of a scheme that works, and so solves every part of the program."""
-    matrix, cost, least, count = program.matrix, program.cost, program.least, len(program.messages)
+    matrix = program.matrix
+    cost = program.cost
+    least = program.least
+    count = len(program.messages)
     options = {"maxiter": PIVOT_WORK // matrix.nnz}
     relaxed = linprog(cost, -matrix, -least, bounds=(0, 1), method="highs-ds", options=options)
     work = CALL_WORK + matrix.nnz // 4 + matrix.nnz * relaxed.nit // 2**15
     if not relaxed.success:
-        return Outcome(0, program.messages, False, work)
+        return ProgramResult(0, program.messages, False, work)
     # Parts share no variable, so the relaxation is optimal in each, and each one's value can be rounded up.
     part_of_row, part_of_column = _parts(matrix)
     part_of_message = part_of_column[:count]
-    sent, known = relaxed.x[:count], best[program.messages]
+    sent = relaxed.x[:count]
+    known = best[program.messages]
     lower = np.ceil(np.bincount(part_of_message, sent) - TOLERANCE)
     gaps = np.bincount(part_of_message, known) - lower
+    # Where the known scheme already meets the bound, it is kept and the part needs no branching.
     sent = np.where(gaps[part_of_message] == 0, known, sent)
     optimal = True
     for part in np.unique(part_of_message[np.abs(sent - sent.round()) > 1e-7]):
-        columns, rows = part_of_column == part, part_of_row == part
+        columns = part_of_column == part
+        rows = part_of_row == part
         block = matrix[rows][:, columns]
         if block.nnz > MAX_PART_ENTRIES or gaps[part] > MAX_PART_GAP or work > work_limit:
             optimal = False
@@ -64,7 +71,7 @@ def minimise(program: Program, best: Flags, work_limit: int) -> Outcome:
         lower[part] = max(lower[part], np.ceil(result.mip_dual_bound - TOLERANCE))
         optimal &= round(result.fun) == lower[part]
         sent[columns[:count]] = result.x[cost[columns] > 0]
-    return Outcome(int(lower.sum()), program.messages[sent > 0.499], optimal, work)
+    return ProgramResult(int(lower.sum()), program.messages[sent > 0.499], optimal, work)
 
 
 def _branch(cost: NDArray[np.float64], matrix: csr_array, least: NDArray[np.float64]) -> OptimizeResult:

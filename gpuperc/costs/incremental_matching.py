@@ -1,143 +1,164 @@
-"""A matching of functions to nodes that is mended, not rebuilt, as broadcasts come and go."""
+"""A matching of functions to nodes that is repaired, not rebuilt, as broadcasts are added and removed."""
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from ..jit import inlined, routine
-from .state import REACHED, WAITING, WORK, Flags, Indices, Placements, State, Words
+from ..jit import compiled, llvm_inline
+from .state import REACHED_COUNT, WAITING_COUNT, WORK_DONE, Flags, Indices, Placements, State, Words
+
+STEP_WORK = 16
+"""The fixed cost of one step of a search, in words read."""
 
 
-@routine
-def load(s: State, placements: Placements, trial: int) -> None:
+@compiled
+def load(state: State, placements: Placements, trial: int) -> None:
+    """Copy one trial's placement into `state.held`, two 32-bit words to each 64-bit one."""
     halves = placements.shape[2]
-    for message in range(len(s.known)):
-        for w in range(len(s.free)):
-            high = np.int64(placements[trial, message, 2 * w + 1]) if 2 * w + 1 < halves else 0
-            s.held[message, w] = np.int64(placements[trial, message, 2 * w]) | high << 32
+    for message in range(len(state.known)):
+        for word in range(len(state.free)):
+            low = np.int64(placements[trial, message, 2 * word])
+            high = np.int64(placements[trial, message, 2 * word + 1]) if 2 * word + 1 < halves else 0
+            state.held[message, word] = low | (high << 32)
 
 
-@routine
-def restart(s: State, sent: Flags) -> None:
+@compiled
+def restart(state: State, sent: Flags) -> None:
     """Every node knows its own messages and those `sent`, and no function has a node."""
-    K = len(s.node_of)
+    K = len(state.node_of)
+    every_node = len(sent)
     for message in range(len(sent)):
-        source = len(sent) if sent[message] else message
-        for w in range(len(s.free)):
-            s.known[message, w] = s.held[source, w]
-    for w in range(len(s.free)):
-        s.free[w] = s.unseen[w] = s.held[-1, w]
+        source = every_node if sent[message] else message
+        for word in range(len(state.free)):
+            state.known[message, word] = state.held[source, word]
+    for word in range(len(state.free)):
+        state.free[word] = state.held[-1, word]
+        state.unseen[word] = state.held[-1, word]
     for k in range(K):
-        s.node_of[k] = -1
-        s.waiting[k] = K - 1 - k
-    s.tally[WAITING] = K
-    s.tally[REACHED] = 0
+        state.node_of[k] = -1
+        state.waiting[k] = K - 1 - k
+    state.counters[WAITING_COUNT] = K
+    state.counters[REACHED_COUNT] = 0
 
 
-@routine
-def match_waiting(s: State) -> bool:
+@compiled
+def match_waiting(state: State) -> bool:
     """Give every waiting function a node, or stop at the first that can have none.
 
-    That function stays on top of the stack. With the functions on the nodes that this call added to
-    `reached`, it makes a set that has one node too few: see `stuck_function`.
+    That function stays on top of the stack. Together with the functions on the reached nodes it makes a
+    Hall violator, a set of functions with too few nodes between them: see `violator_member`.
     """
-    while s.tally[WAITING]:
-        k = root = s.waiting[s.tally[WAITING] - 1]
-        start = head = s.tally[REACHED]
+    while state.counters[WAITING_COUNT]:
+        root = state.waiting[state.counters[WAITING_COUNT] - 1]
+        start = state.counters[REACHED_COUNT]
+        head = start
+        k = root
         while True:
-            list_covering(s, k)
-            if extend_search(s, k, root):
+            list_covering(state, k)
+            if extend_search(state, k, root):
                 break
-            if head == s.tally[REACHED]:
+            if head == state.counters[REACHED_COUNT]:
                 return False
-            k = s.function_on[s.reached[head]]
+            k = state.function_on[state.reached[head]]
             head += 1
-        forget(s, start)
-        s.tally[WAITING] -= 1
+        forget_reached(state, start)
+        state.counters[WAITING_COUNT] -= 1
     return True
 
 
-@routine
-def list_covering(s: State, k: int) -> None:
+@compiled
+def list_covering(state: State, k: int) -> None:
     """Put the nodes that know all inputs of function k in `rows[0]`."""
-    first = s.functions[k, 0]
-    for w in range(len(s.free)):
-        s.rows[0, w] = s.known[first, w]
-    for slot in range(1, s.functions.shape[1]):
-        message = s.functions[k, slot]
+    first = state.functions[k, 0]
+    for word in range(len(state.free)):
+        state.rows[0, word] = state.known[first, word]
+    for slot in range(1, state.functions.shape[1]):
+        message = state.functions[k, slot]
         if message >= 0:
-            for w in range(len(s.free)):
-                s.rows[0, w] &= s.known[message, w]
+            for word in range(len(state.free)):
+                state.rows[0, word] &= state.known[message, word]
 
 
-@routine
-def extend_search(s: State, k: int, root: int) -> bool:
+@compiled
+def extend_search(state: State, k: int, root: int) -> bool:
     """One step of a breadth-first search from `root`: function k may use the nodes in `rows[0]`.
 
     If one is free, shift the functions along the path to it. If none is, add them to `reached`.
     """
-    s.tally[WORK] += len(s.free) + 16
-    for w in range(len(s.free)):
-        hits = s.rows[0, w] & s.free[w]
+    state.counters[WORK_DONE] += len(state.free) + STEP_WORK
+    for word in range(len(state.free)):
+        hits = state.rows[0, word] & state.free[word]
         if hits:
-            s.free[w] ^= hits & -hits
-            node = 64 * w + trailing_zeros(hits)
+            state.free[word] ^= hits & -hits
+            node = 64 * word + trailing_zeros(hits)
             while True:
-                left = s.node_of[k]
-                s.node_of[k], s.function_on[node] = node, k
+                vacated = state.node_of[k]
+                state.node_of[k] = node
+                state.function_on[node] = k
                 if k == root:
                     return True
-                node, k = left, s.parent[left]
-    count = s.tally[REACHED]
-    for w in range(len(s.free)):
-        fresh = s.rows[0, w] & s.unseen[w]
-        s.unseen[w] ^= fresh
-        while fresh:
-            node = 64 * w + trailing_zeros(fresh)
-            s.parent[node], s.reached[count] = k, node
-            count += 1
-            fresh &= fresh - 1
-    s.tally[WORK] += count - s.tally[REACHED]
-    s.tally[REACHED] = count
+                node = vacated
+                k = state.parent[vacated]
+    before = state.counters[REACHED_COUNT]
+    reach_unseen(state, k)
+    state.counters[WORK_DONE] += state.counters[REACHED_COUNT] - before
     return False
 
 
-@inlined
-def forget(s: State, keep: int) -> None:
+@llvm_inline
+def reach_unseen(state: State, k: int) -> None:
+    """Add the unseen nodes of `rows[0]` to `reached`, with function k as their parent."""
+    count = state.counters[REACHED_COUNT]
+    for word in range(len(state.free)):
+        fresh = state.rows[0, word] & state.unseen[word]
+        state.unseen[word] ^= fresh
+        while fresh:
+            node = 64 * word + trailing_zeros(fresh)
+            state.parent[node] = k
+            state.reached[count] = node
+            count += 1
+            fresh &= fresh - 1
+    state.counters[REACHED_COUNT] = count
+
+
+@llvm_inline
+def forget_reached(state: State, keep: int) -> None:
     """Let later searches visit all but the first `keep` reached nodes again."""
-    for index in range(keep, s.tally[REACHED]):
-        node = s.reached[index]
-        s.unseen[node >> 6] |= 1 << (node & 63)
-    s.tally[REACHED] = keep
+    for index in range(keep, state.counters[REACHED_COUNT]):
+        node = state.reached[index]
+        state.unseen[node >> 6] |= 1 << (node & 63)
+    state.counters[REACHED_COUNT] = keep
 
 
-@inlined
-def stuck_function(s: State, index: int) -> int:
-    """After `match_waiting` fails: the functions numbered 0 to REACHED have one node too few."""
-    if index == s.tally[REACHED]:
-        return s.waiting[s.tally[WAITING] - 1]
-    return s.function_on[s.reached[index]]
+@llvm_inline
+def violator_member(state: State, index: int) -> int:
+    """A function of the Hall violator that `match_waiting` found. It has one more than the reached nodes."""
+    if index == state.counters[REACHED_COUNT]:
+        return state.waiting[state.counters[WAITING_COUNT] - 1]
+    return state.function_on[state.reached[index]]
 
 
-@routine
-def evict(s: State, message: int) -> None:
-    """Take their nodes from the functions that need `message` on a node that no longer knows it."""
-    s.tally[WORK] += s.user_starts[message + 1] - s.user_starts[message]
-    for index in range(s.user_starts[message], s.user_starts[message + 1]):
-        k = s.users[index]
-        node = s.node_of[k]
-        if node >= 0 and not has(s.known, message, node):
-            s.node_of[k] = -1
-            s.free[node >> 6] |= 1 << (node & 63)
-            s.waiting[s.tally[WAITING]] = k
-            s.tally[WAITING] += 1
+@compiled
+def evict(state: State, message: int) -> None:
+    """Unassign the functions that need `message` and are on a node that no longer knows it."""
+    first = state.user_starts[message]
+    stop = state.user_starts[message + 1]
+    state.counters[WORK_DONE] += stop - first
+    for index in range(first, stop):
+        k = state.users[index]
+        node = state.node_of[k]
+        if node >= 0 and not has_node(state.known, message, node):
+            state.node_of[k] = -1
+            state.free[node >> 6] |= 1 << (node & 63)
+            state.waiting[state.counters[WAITING_COUNT]] = k
+            state.counters[WAITING_COUNT] += 1
 
 
-@inlined
-def keep_assignment(s: State, nodes: Indices, trial: int) -> None:
-    for k in range(len(s.node_of)):
-        nodes[trial, k] = s.node_of[k]
+@llvm_inline
+def keep_assignment(state: State, nodes: Indices, trial: int) -> None:
+    for k in range(len(state.node_of)):
+        nodes[trial, k] = state.node_of[k]
 
 
-@inlined
-def has(sets: Words, row: int, node: int) -> bool:
-    return sets[row, node >> 6] >> (node & 63) & 1 != 0
+@llvm_inline
+def has_node(sets: Words, row: int, node: int) -> bool:
+    return ((sets[row, node >> 6] >> (node & 63)) & 1) != 0

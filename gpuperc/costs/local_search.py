@@ -1,227 +1,184 @@
 """Short schemes by local search, which give the upper bounds on T and on the coded cost.
 
-A scheme splits the sent messages into groups, and one broadcast is the XOR of a group. Some node must
-hold the whole group, and a node that lacks one of it decodes that one. An uncoded scheme has groups of one.
-A step takes a message out of its group, and sends it or a stand-in only if the matching cannot be mended.
-No step makes the scheme longer, and all choices come from a generator with a fixed seed.
+A step takes a message out of its group (see `groups`). If the matching cannot be repaired without it, the
+step sends that message again, or another in its place. No step makes the scheme longer, and all choices
+come from a generator with a fixed seed.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from ..jit import entry, inlined, routine
-from .incremental_matching import evict, forget, keep_assignment, load, match_waiting, restart, stuck_function
-from .state import RANDOM, REACHED, WORK, Counts, Flags, Indices, Placements, State
+from ..jit import compiled, compiled_entry, llvm_inline
+from .groups import NOT_SENT, Groups, has_sender, move
+from .incremental_matching import STEP_WORK, keep_assignment, load, match_waiting, restart, violator_member
+from .state import RANDOM_STATE, REACHED_COUNT, WORK_DONE, Counts, Flags, Indices, Placements, State
 
 ROWS_PER_MESSAGE = 2**12
+"""A search may read so many sets of nodes for each message that it starts with."""
 WORK_LIMIT = 2**30
-"""A search may read so many sets of nodes for each message that it starts with, and so many words in all."""
+"""A search may read so many words in all."""
 UNCODED_PATIENCE = 24
 CODED_PATIENCE = 8
-"""The search ends after this many sweeps over the sent messages that gain nothing."""
-GROUPS_SEEN = 1024
-LONERS_TRIED = 64
+"""The search ends after this many passes over the sent messages that gain nothing."""
+MESSAGES_SEEN = 1024
+"""A step looks at so many sent messages for a group to join."""
+SINGLETONS_TRIED = 64
 GROUPS_TRIED = 16
-"""A step looks at so many sent messages for a group to join, and tries so many of each kind."""
+"""Of those, it tries so many that are alone in their group, and so many that are not."""
 
 
-@dataclass(frozen=True)
-class Schemes:
+class Schemes(NamedTuple):
     """One for each trial."""
 
     length: Counts
     nodes: Indices
-    ring: Indices
-    """The next message of each one's group, or -1 for one that is not sent."""
+    next_in_group: Indices
+    """See `Groups.next_in_group`."""
+
+
+class _Search(NamedTuple):
+    order: Indices
+    """All messages, in the order in which they are tried."""
+    floor: Counts
+    """For each trial, the length at which to stop."""
+    combine: bool
+    """Whether a broadcast may be the XOR of several messages."""
+    sent_messages: Indices
+    group_size: Indices
 
 
 def shorten(
-    s: State, placements: Placements, order: Indices, sent: Flags, floor: Counts, combine: bool
+    state: State, placements: Placements, order: Indices, sent: Flags, *, floor: Counts, combine: bool
 ) -> Schemes:
     """From each trial's `sent`, which must allow a full matching, to a scheme that is no longer.
 
-    A search offers messages up in `order`, and stops at length `floor`. A floor of -1 skips the trial.
+    A search tries the messages in `order`, and stops at length `floor`. A floor of -1 skips the trial.
     """
     trials, m = sent.shape
     found = Schemes(
-        np.full(trials, -1),
-        np.empty((trials, len(s.node_of)), np.int32),
-        np.where(sent, np.arange(m, dtype=np.int32), np.int32(-1)),
+        length=np.full(trials, -1),
+        nodes=np.empty((trials, len(state.node_of)), np.int32),
+        next_in_group=np.where(sent, np.arange(m, dtype=np.int32), np.int32(NOT_SENT)),
     )
-    roster, size = np.empty((2, m), np.int32)
-    _sweep(s, placements, order, sent, floor, combine, found.length, found.nodes, found.ring, roster, size)
+    search = _Search(order, floor, combine, np.empty(m, np.int32), np.empty(m, np.int32))
+    _shorten_each(state, search, placements, sent, found)
     return found
 
 
-@entry
-def _sweep(
-    s: State,
-    placements: Placements,
-    order: Indices,
-    sent: Flags,
-    floor: Counts,
-    combine: bool,
-    length: Counts,
-    nodes: Indices,
-    ring: Indices,
-    roster: Indices,
-    size: Indices,
-) -> None:
-    """`roster` lists the sent messages, and `size` has the size of each one's group."""
+@compiled_entry
+def _shorten_each(state: State, search: _Search, placements: Placements, sent: Flags, found: Schemes) -> None:
+    patience = CODED_PATIENCE if search.combine else UNCODED_PATIENCE
     for trial in range(len(placements)):
-        if floor[trial] < 0:
+        if search.floor[trial] < 0:
             continue
-        load(s, placements, trial)
-        restart(s, sent[trial])
-        match_waiting(s)
+        load(state, placements, trial)
+        restart(state, sent[trial])
+        match_waiting(state)
+        groups = Groups(found.next_in_group[trial], search.group_size)
         count = np.int64(0)
-        for index in range(len(order)):
-            roster[count], size[index] = order[index], 1
-            count += sent[trial, order[index]]
-        length[trial], s.tally[WORK], s.tally[RANDOM] = count, 0, 1
-        limit = min(WORK_LIMIT, ROWS_PER_MESSAGE * (len(s.free) + 16) * count)
-        idle = index = 0
-        patience = CODED_PATIENCE if combine else UNCODED_PATIENCE
-        while length[trial] > floor[trial] and s.tally[WORK] < limit and idle < patience * count:
-            index, idle = index % int(count), idle + 1
-            if _step(s, roster, index, count, ring[trial], size, combine):
-                length[trial] -= 1
-                idle = 0
-            if roster[index] < 0:
+        for message in search.order:
+            groups.size[message] = 1
+            if sent[trial, message]:
+                search.sent_messages[count] = message
+                count += 1
+        length = count
+        state.counters[WORK_DONE] = 0
+        state.counters[RANDOM_STATE] = 1
+        work_limit = min(WORK_LIMIT, ROWS_PER_MESSAGE * (len(state.free) + STEP_WORK) * count)
+        idle_steps = 0
+        index = 0
+        while (
+            length > search.floor[trial]
+            and state.counters[WORK_DONE] < work_limit
+            and idle_steps < patience * count
+        ):
+            index %= int(count)
+            idle_steps += 1
+            if _step(state, search, groups, index, count):
+                length -= 1
+                idle_steps = 0
+            if search.sent_messages[index] == NOT_SENT:
                 count -= 1
                 for later in range(index, count):
-                    roster[later] = roster[later + 1]
+                    search.sent_messages[later] = search.sent_messages[later + 1]
             else:
                 index += 1
-        keep_assignment(s, nodes, trial)
+        found.length[trial] = length
+        keep_assignment(state, found.nodes, trial)
 
 
-@routine
-def _step(
-    s: State, roster: Indices, index: int, count: int, ring: Indices, size: Indices, combine: bool
-) -> bool:
-    """Move the message `roster[index]`, and say whether that saved a broadcast."""
-    message = np.int64(roster[index])
-    mates = size[message] - 1
-    home = np.int64(ring[message]) if mates else message
-    roster[index] = -1
-    if _move(s, message, np.int64(-1), ring, size):
-        return mates == 0
-    chosen = _stand_in(s, message, ring, combine)
-    if not _move(s, chosen, chosen, ring, size):
-        _move(s, chosen, np.int64(-1), ring, size)
+@compiled
+def _step(state: State, search: _Search, groups: Groups, index: int, count: int) -> bool:
+    """Move the message `sent_messages[index]`, one of `count`, and say whether that saved a broadcast."""
+    not_sent = np.int64(NOT_SENT)  # a plain constant would make numba compile `move` a second time
+    message = np.int64(search.sent_messages[index])
+    others_in_group = groups.size[message] - 1
+    old_group = np.int64(groups.next_in_group[message]) if others_in_group else message
+    search.sent_messages[index] = NOT_SENT
+    if move(state, groups, message, not_sent):
+        return others_in_group == 0
+    chosen = _replacement(state, groups, message, search.combine)
+    if not move(state, groups, chosen, chosen):
+        move(state, groups, chosen, not_sent)
         chosen = message
-        _move(s, chosen, chosen, ring, size)
-    joined = combine and _join_another(s, chosen, home, mates, roster, count, ring, size)
-    if mates and not joined:
+        move(state, groups, chosen, chosen)
+    joined = search.combine and _join_another(
+        state, groups, chosen, search.sent_messages[:count], old_group, others_in_group
+    )
+    if others_in_group and not joined:
+        # A group of its own would be one more broadcast, so the step is undone.
         if chosen != message:
-            _move(s, chosen, np.int64(-1), ring, size)
+            move(state, groups, chosen, not_sent)
         chosen = message
-        _move(s, chosen, home, ring, size)
-    roster[index] = chosen
-    return joined and mates == 0
+        move(state, groups, chosen, old_group)
+    search.sent_messages[index] = chosen
+    return joined and others_in_group == 0
 
 
-@routine
-def _stand_in(s: State, message: int, ring: Indices, combine: bool) -> int:
-    """An unsent input of one of the stuck functions. Only such a message can take the place of `message`."""
-    k = stuck_function(s, _random(s, s.tally[REACHED] + 1))
-    inputs = s.functions.shape[1]
-    first = _random(s, inputs)
+@compiled
+def _replacement(state: State, groups: Groups, message: int, combine: bool) -> int:
+    """An unsent input of the Hall violator. Only such a message can take the place of `message`."""
+    k = violator_member(state, _random(state, state.counters[REACHED_COUNT] + 1))
+    inputs = state.functions.shape[1]
+    first = _random(state, inputs)
     for turn in range(inputs):
-        other = np.int64(s.functions[k, (first + turn) % inputs])
-        if other >= 0 and ring[other] < 0 and (combine or other != message):
+        other = np.int64(state.functions[k, (first + turn) % inputs])
+        if other >= 0 and groups.next_in_group[other] == NOT_SENT and (combine or other != message):
             return int(other)
     return message
 
 
-@routine
+@compiled
 def _join_another(
-    s: State, message: int, home: int, least: int, roster: Indices, count: int, ring: Indices, size: Indices
+    state: State, groups: Groups, message: int, sent_messages: Indices, old_group: int, min_size: int
 ) -> bool:
-    """Put the lone `message` into a group of at least `least`, if one is found that works."""
-    loners, groups = LONERS_TRIED, GROUPS_TRIED
-    index = _random(s, count)
-    s.tally[WORK] += min(count, GROUPS_SEEN)
-    for _ in range(min(count, GROUPS_SEEN)):
+    """Put `message`, which is sent alone, into a group of at least `min_size`, if one is found that works."""
+    count = np.int64(len(sent_messages))
+    singletons_left = SINGLETONS_TRIED
+    groups_left = GROUPS_TRIED
+    index = _random(state, count)
+    state.counters[WORK_DONE] += min(count, MESSAGES_SEEN)
+    for _ in range(min(count, MESSAGES_SEEN)):
         index = index + 1 if index + 1 < count else 0
-        other = np.int64(roster[index])
-        if other < 0 or size[other] < least or other == home:
+        other = np.int64(sent_messages[index])
+        if other < 0 or groups.size[other] < min_size or other == old_group:
             continue
-        if size[other] == 1:
-            loners -= 1
+        if groups.size[other] == 1:
+            singletons_left -= 1
+            may_try = singletons_left >= 0
         else:
-            groups -= 1
-        if (loners if size[other] == 1 else groups) >= 0 and _has_sender(s, message, other, ring):
-            if _move(s, message, other, ring, size):
+            groups_left -= 1
+            may_try = groups_left >= 0
+        if may_try and has_sender(state, groups, message, other):
+            if move(state, groups, message, other):
                 return True
-            _move(s, message, message, ring, size)
+            move(state, groups, message, message)
     return False
 
 
-@routine
-def _has_sender(s: State, message: int, other: int, ring: Indices) -> bool:
-    """Whether some node holds `message` and the whole group of `other`."""
-    s.tally[WORK] += len(s.free)
-    for w in range(len(s.free)):
-        senders = s.held[message, w] & s.held[other, w]
-        member = ring[other]
-        while senders and member != other:
-            senders &= s.held[member, w]
-            member = ring[member]
-        if senders:
-            return True
-    return False
-
-
-@routine
-def _move(s: State, message: int, target: int, ring: Indices, size: Indices) -> bool:
-    """Send `message` in the group of `target`: alone if that is itself, and not at all if it is -1.
-
-    Says whether every function then has a node.
-    """
-    forget(s, np.int64(0))
-    before = np.int64(ring[message])
-    if before >= 0 and before != message:
-        while ring[before] != message:
-            before = np.int64(ring[before])
-        ring[before] = ring[message]
-        _announce(s, before, ring, size)
-    if target < 0:
-        ring[message] = -1
-        for w in range(len(s.free)):
-            s.known[message, w] = s.held[message, w]
-        evict(s, message)
-    else:
-        ring[message] = ring[target]
-        ring[target] = message
-        _announce(s, message, ring, size)
-    return match_waiting(s)
-
-
-@routine
-def _announce(s: State, first: int, ring: Indices, size: Indices) -> None:
-    """Work out who knows each message of the group of `first`: its holders, and who lacks only it."""
-    for w in range(len(s.free)):
-        s.rows[0, w], s.rows[1, w] = s.held[first, w], s.held[-1, w]
-    members, member = 1, np.int64(ring[first])
-    while member != first:
-        for w in range(len(s.free)):
-            s.rows[1, w] = s.rows[1, w] & s.held[member, w] | s.rows[0, w]
-            s.rows[0, w] &= s.held[member, w]
-        members, member = members + 1, np.int64(ring[member])
-    for _ in range(members):
-        for w in range(len(s.free)):
-            s.known[member, w] = s.held[member, w] | s.rows[1, w]
-        size[member] = members
-        evict(s, member)
-        member = np.int64(ring[member])
-    s.tally[WORK] += members * len(s.free)
-
-
-@inlined
-def _random(s: State, count: int) -> int:
+@llvm_inline
+def _random(state: State, count: int) -> int:
     """A number below `count`, from Lehmer's generator."""
-    s.tally[RANDOM] = s.tally[RANDOM] * 48271 % (2**31 - 1)
-    return s.tally[RANDOM] * count >> 31
+    state.counters[RANDOM_STATE] = state.counters[RANDOM_STATE] * 48271 % (2**31 - 1)
+    return (state.counters[RANDOM_STATE] * count) >> 31

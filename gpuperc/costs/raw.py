@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .groups import NOT_SENT
 from .hall_bounds import complete, raise_bounds
 from .local_search import shorten
 from .state import Counts, Flags, Indices, Placements, State
 
 WORK_LIMIT = 60_000
-"""For all the programs of one trial: see `highs.Outcome.work`."""
+"""For all the programs of one trial: see `highs.ProgramResult.work`."""
 
 
 @dataclass(frozen=True)
@@ -25,38 +26,44 @@ class Bounds:
         return np.where(self.lower < 0, -1, self.sent.sum(axis=1))
 
 
-def quick_bounds(s: State, placements: Placements, order: Indices, start: Bounds) -> Bounds:
-    """What can be had without a general solver."""
+def quick_bounds(state: State, placements: Placements, order: Indices, start: Bounds) -> Bounds:
+    """The bounds from Hall violators and local search alone."""
     bounds = Bounds(start.lower.copy(), start.sent.copy())
     if (bounds.lower < bounds.upper).any():
-        raise_bounds(s, placements, bounds.sent, bounds.lower, thorough=False)
+        raise_bounds(state, placements, bounds.sent, bounds.lower, thorough=False)
     if (unsettled := bounds.lower < bounds.upper).any():
         floor = np.where(unsettled, bounds.lower, -1)
-        bounds.sent[:] = shorten(s, placements, order, bounds.sent, floor, combine=False).ring >= 0
-        raise_bounds(s, placements, bounds.sent, bounds.lower, thorough=True)
+        found = shorten(state, placements, order, bounds.sent, floor=floor, combine=False)
+        bounds.sent[:] = found.next_in_group != NOT_SENT
+        raise_bounds(state, placements, bounds.sent, bounds.lower, thorough=True)
     return bounds
 
 
-def tighten(s: State, placement: Placements, order: Indices, lower: int, best: Flags) -> tuple[int, Flags]:
-    """One trial's bounds after relaxed programs, each limiting the nodes that the last one overloaded."""
+def tighten(
+    state: State, placement: Placements, order: Indices, lower: int, best: Flags
+) -> tuple[int, Flags]:
+    """A better lower bound and scheme for one trial, from a series of relaxed programs.
+
+    Each program also limits the nodes to which the solution of the one before gave too many functions.
+    """
     from .highs import minimise
     from .integer_program import relaxed_program
 
-    contested = np.zeros_like(s.free)
-    complete(s, placement, np.zeros_like(best), contested)
+    oversubscribed = np.zeros_like(state.free)
+    complete(state, placement, np.zeros_like(best), oversubscribed)
     work_left = WORK_LIMIT
-    while lower < best.sum() and work_left > 0 and (program := relaxed_program(s, contested)):
-        outcome = minimise(program, best, work_left)
-        work_left -= outcome.work
-        lower = max(lower, outcome.lower)
+    while lower < best.sum() and work_left > 0 and (program := relaxed_program(state, oversubscribed)):
+        result = minimise(program, best, work_left)
+        work_left -= result.work
+        lower = max(lower, result.lower)
         if lower == best.sum():
             break
         sent = np.zeros_like(best)
-        sent[outcome.sent] = True
-        sent = complete(s, placement, sent, contested)
-        found = shorten(s, placement, order, sent[None], np.array([lower]), combine=False)
+        sent[result.sent] = True
+        sent = complete(state, placement, sent, oversubscribed)
+        found = shorten(state, placement, order, sent[None], floor=np.array([lower]), combine=False)
         if found.length[0] < best.sum():
-            best = found.ring[0] >= 0
-        if not outcome.optimal:
+            best = found.next_in_group[0] != NOT_SENT
+        if not result.optimal:
             break
     return lower, best

@@ -20,15 +20,16 @@ def solve_trials(point: Point, start: int, stop: int) -> dict[str, NDArray[np.in
 
 
 def _solve_batch(point: Point, start: int, stop: int) -> dict[str, NDArray[np.int64]]:
-    from ..costs.solver import Shuffles
+    from ..costs.solver import CostSolver
 
     placements = np.stack([placement_bits(point, trial) for trial in range(start, stop)])
-    shuffles = Shuffles(point.workload, point.n, placements)
-    values = {"intermediate": shuffles.cheapest.cost}
+    solver = CostSolver(point.workload, point.n, placements)
+    values = {"intermediate": solver.cheapest.cost}
     if "raw" in point.costs:
-        bounds = shuffles.raw()
-        lower, upper = bounds.lower, bounds.upper
-        values |= {"raw": np.where(lower == upper, upper, -1), "raw_lower": lower, "raw_upper": upper}
+        bounds = solver.raw()
+        values["raw"] = np.where(bounds.lower == bounds.upper, bounds.upper, -1)
+        values["raw_lower"] = bounds.lower
+        values["raw_upper"] = bounds.upper
     if "coded" in point.costs:
-        values["coded"] = shuffles.coded().length
+        values["coded"] = solver.coded().length
     return values

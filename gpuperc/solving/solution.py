@@ -15,7 +15,7 @@ from .placement_file import read_placement
 from .schemes import Namer, Scheme
 
 if TYPE_CHECKING:
-    from ..costs.solver import Shuffles
+    from ..costs.solver import CostSolver
 
 
 @dataclass(frozen=True)
@@ -62,13 +62,13 @@ def solve(
     else:
         raise GpupercError("placement_header applies only to a placement file")
     # Only now, so that bad input is refused before numba loads.
-    from ..costs.solver import Shuffles
+    from ..costs.solver import CostSolver
 
     labels, nodes = workload.labels, placement.nodes
     functions = [
         row[:arity] for row, arity in zip(workload.functions.tolist(), workload.arities, strict=True)
     ]
-    shuffles = Shuffles(workload, len(nodes), placement.bits[None])
+    shuffles = CostSolver(workload, len(nodes), placement.bits[None])
     missing = tuple(labels[message] for message in np.flatnonzero(~placement.bits.any(axis=1)))
     obstacle = _obstacle(workload, len(nodes), missing)
     intermediate = raw = coded = None
@@ -94,13 +94,13 @@ def _obstacle(workload: Workload, n: int, missing: Sequence[str]) -> str | None:
     return ", and ".join(reasons) or None
 
 
-def _schemes(shuffles: "Shuffles", namer: Namer) -> tuple[Scheme, Scheme, Scheme]:
+def _schemes(shuffles: "CostSolver", namer: Namer) -> tuple[Scheme, Scheme, Scheme]:
     uncoded, coded = shuffles.uncoded(), shuffles.coded()
     length = int(coded.length[0])
     return (
         namer.intermediate(shuffles.cheapest.nodes[0].tolist()),
         namer.scheme(uncoded.nodes[0].tolist(), uncoded.combinations(0), int(shuffles.raw().lower[0])),
         namer.scheme(
-            coded.nodes[0].tolist(), coded.combinations(0), length if shuffles.tiny else min(length, 1)
+            coded.nodes[0].tolist(), coded.combinations(0), length if shuffles.is_tiny else min(length, 1)
         ),
     )

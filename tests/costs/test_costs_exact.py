@@ -24,7 +24,7 @@ CASES = json.loads((Path(__file__).parents[1] / "data/exact_small.json").read_te
 
 def shuffle_of(functions, held):
     workload = Workload.of(functions)
-    return shuffle.Shuffles(workload, held.shape[1], placement_of(held, workload).bits[None])
+    return shuffle.CostSolver(workload, held.shape[1], placement_of(held, workload).bits[None])
 
 
 def bounds_of(functions, held):
@@ -149,7 +149,7 @@ def test_means_over_every_placement_are_the_exact_ones(name):
     multisets = list(itertools.combinations_with_replacement(range(2**m), n))
     orders = [math.factorial(n) / math.prod(map(math.factorial, Counter(one).values())) for one in multisets]
     held = np.array(multisets)[:, None] >> np.arange(m)[:, None] & 1
-    shuffles = shuffle.Shuffles(workload, n, (held @ (1 << np.arange(n))).astype(np.uint32)[..., None])
+    shuffles = shuffle.CostSolver(workload, n, (held @ (1 << np.arange(n))).astype(np.uint32)[..., None])
     bounds, intermediate = shuffles.raw(), shuffles.cheapest.cost
     assert (bounds.lower == bounds.upper).all()
     weights = np.where(intermediate < 0, 0, orders)

@@ -9,6 +9,7 @@ import pytest
 
 from gpuperc import GpupercError, Point, Workload, costs
 from gpuperc.costs import raw
+from gpuperc.engine.costs import solve_trials
 from gpuperc.engine.trials import trials
 
 ALL = ("intermediate", "raw", "coded")
@@ -74,21 +75,19 @@ PINNED = [
 def test_pinned_trials(workload, n, p, expected, monkeypatch):
     # How far HiGHS narrows a gap that it cannot close may depend on its version, so it gets no work here.
     monkeypatch.setattr(raw, "WORK_LIMIT", 0)
-    values = costs.solve_trials(Point(workload, n, p, seed=1, costs=ALL), 0, 4)
+    values = solve_trials(Point(workload, n, p, seed=1, costs=ALL), 0, 4)
     assert [values[name].tolist() for name in ("intermediate", "raw_lower", "raw_upper", "coded")] == expected
 
 
 def test_highs_settles_what_the_quick_bounds_leave():
-    values = costs.solve_trials(
-        Point(Workload.built_in("regular:4", 100), 100, 0.1, seed=1, costs="raw"), 0, 4
-    )
+    values = solve_trials(Point(Workload.built_in("regular:4", 100), 100, 0.1, seed=1, costs="raw"), 0, 4)
     assert values["raw"].tolist() == [19, 22, 21, 20]
 
 
 def test_no_data_is_an_outage_and_all_data_costs_nothing():
     for p, cost in ((0.0, -1), (1.0, 0)):
         for K in (1, 33):
-            values = costs.solve_trials(Point(Workload.built_in("path", K), K, p, costs=ALL), 0, 1)
+            values = solve_trials(Point(Workload.built_in("path", K), K, p, costs=ALL), 0, 1)
             assert values == dict.fromkeys(["intermediate", "raw", "raw_lower", "raw_upper", "coded"], cost)
 
 
@@ -118,14 +117,14 @@ def test_too_large_a_point_is_refused_before_its_workload_is_built():
     costs.check_size(Point(workload, 2 * 10**7, 0.1, costs="fixed"))
     assert "functions" not in vars(workload)
     with pytest.raises(GpupercError, match="functions × nodes"):
-        costs.solve_trials(Point(Workload.built_in("regular:100", 200_000), 200_000, 0.1, costs="raw"), 0, 1)
+        solve_trials(Point(Workload.built_in("regular:100", 200_000), 200_000, 0.1, costs="raw"), 0, 1)
 
 
 def test_memory_covers_what_a_trial_allocates():
     point = Point(Workload.built_in("disjoint", 3000), 6000, 0.03, costs=ALL)
-    costs.solve_trials(point, 0, 1)
+    solve_trials(point, 0, 1)
     tracemalloc.start()
-    costs.solve_trials(point, 1, 2)
+    solve_trials(point, 1, 2)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak <= costs.memory(point) <= 2 * peak
