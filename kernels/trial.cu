@@ -1,101 +1,122 @@
 // The kernels that the host launches. A block works on one trial at a time, and never stores its matrix:
 // whatever the matching asks for is drawn again from Philox.
 
-#include "job.cuh"
-#include "philox.cuh"
-#include "workspace.cuh"
-#include "placement_rows.cuh"
-#include "direct_rows.cuh"
 #include "greedy.cuh"
 #include "matching.cuh"
+#include "philox.cuh"
+#include ROW_SOURCE
+// The host pastes a header only where it is first included, so the ones below include only those above.
+#ifdef COLUMN_CRITICAL
 #include "critical.cuh"
-#include "outage.cuh"
-#include "fixed.cuh"
-
-#if DIRECT
-typedef DirectRows Rows;
-#else
-typedef PlacementRows Rows;
 #endif
-constexpr u32 STATISTICS = CRITICAL ? 1 : DIRECT ? 3 : FIXED ? 7 : 4;
+#ifdef COLUMN_MISSING
+#include "outage.cuh"
+#endif
+#ifdef COLUMN_FIXED_UNCOVERED
+#include "fixed.cuh"
+#endif
 
-// A negative value is undefined in this trial. Blocks count in different copies, to queue less at a bin.
-__device__ __forceinline__ void record(const Job& job, u64 index, u32 statistic, long long value) {
-  if (job.columns) {
-    job.columns[index * STATISTICS + statistic] = value;
-  } else if (value >= 0) {
-    const u32 table = (blockIdx.x & (job.copies - 1)) * STATISTICS + statistic;
-    atomicAdd(job.counts + table * job.bins + (CRITICAL ? critical_bin(value) : (u32)value), 1ull);
+// Writes one statistic of the launch's trial `index` to its row, and counts it in its bin.
+// A negative value is undefined in this trial.
+INLINE void record(const KernelArguments& arguments, u64 index, u32 column, long long value, u32 bin) {
+  const u64 trial = arguments.first_trial + index;
+  if (trial >= arguments.first_row) arguments.columns[(trial - arguments.first_row) * STATISTICS + column] = value;
+  if (arguments.counts && value >= 0) {
+    // Blocks count in different copies of the histograms, to queue less at a bin.
+    const u32 copy = blockIdx.x & (arguments.copies - 1);
+    atomicAdd(arguments.counts + (copy * STATISTICS + column) * arguments.bins + bin, 1ull);
   }
 }
 
-__device__ __forceinline__ void run_trial(const Job& job, Rows& rows, u64 index, u64& start) {
-  const bool is_spread = !IN_SHARED && job.leftovers;
-  const Workspace work = workspace_of(job, is_spread ? index : blockIdx.x);
-  rows.trial = job.first_trial + index;
-  const Leftovers left = is_spread ? job.leftovers[index] : greedy(rows, work);
-#if CRITICAL
-  const u64 threshold = critical_threshold(rows, work, left, start);
-  if (threadIdx.x == 0) record(job, index, 0, threshold);
+#ifndef COLUMN_CRITICAL
+// One thread calls this. It leaves the statistics' counters at zero for the next trial.
+INLINE void record_counts(const KernelArguments& arguments, u64 index, Unmatched unmatched, u32 unmatchable) {
+  auto count = [&](u32 column, long long value) { record(arguments, index, column, value, (u32)value); };
+  count(COLUMN_ISOLATED, unmatched.isolated);
+  count(COLUMN_GREEDY, unmatched.isolated + unmatched.covered);
+  count(COLUMN_UNCOVERED, unmatched.isolated + unmatchable);
+#ifdef COLUMN_FIXED_UNCOVERED
+  count(COLUMN_FIXED_UNCOVERED, counters.fixed_uncovered);
+  count(COLUMN_FIXED_INTERMEDIATE, counters.missing ? -1ll : counters.fixed_intermediate);
+  count(COLUMN_FIXED_RAW, counters.missing ? -1ll : counters.fixed_raw);
+  counters.fixed_uncovered = 0;
+  counters.fixed_intermediate = 0;
+  counters.fixed_raw = 0;
+#endif
+#ifdef COLUMN_MISSING
+  count(COLUMN_MISSING, counters.missing);
+  counters.missing = 0;
+#endif
+}
+#endif
+
+// `start` is the threshold to which the rows are set.
+INLINE void run_trial(const KernelArguments& arguments, Rows& rows, u64 index, u64& start) {
+  const bool is_greedy_done = SHARED_PART == InShared::NOTHING && arguments.unmatched;
+  const Workspace work = workspace_of(arguments, is_greedy_done ? index : blockIdx.x);
+  rows.trial = arguments.first_trial + index;
+  rows.prepare(work);
+  const Unmatched unmatched = is_greedy_done ? arguments.unmatched[index] : greedy(rows, work);
+#ifdef COLUMN_CRITICAL
+  const u64 threshold = critical_threshold(rows, work, unmatched, start);
+  if (threadIdx.x == 0) record(arguments, index, COLUMN_CRITICAL, threshold, critical_bin(threshold));
 #else
-  const u32 unmatched = match_roots(rows, work, left);
-#if !DIRECT
-  count_missing(rows, work, left.isolated);
-  if (FIXED) fixed_costs(rows, work);
+  const u32 unmatchable = match_roots(rows, work, unmatched);
+#ifdef COLUMN_MISSING
+  count_missing(rows, work, unmatched.isolated);
+#endif
+#ifdef COLUMN_FIXED_UNCOVERED
+  count_fixed_costs(rows, work);
 #endif
   __syncthreads();
-  if (threadIdx.x == 0) {
-    record(job, index, 0, left.isolated);
-    record(job, index, 1, left.isolated + left.roots);
-    record(job, index, 2, left.isolated + unmatched);
-    if (!DIRECT) record(job, index, 3, tally.missing);
-    if (FIXED) {
-      record(job, index, 4, tally.fixed_uncovered);
-      record(job, index, 5, tally.missing ? -1ll : tally.fixed_values);
-      record(job, index, 6, tally.missing ? -1ll : tally.fixed_messages);
-    }
-    tally.missing = tally.fixed_uncovered = tally.fixed_values = tally.fixed_messages = 0;
-  }
-  if (is_spread) __syncthreads();
+  if (threadIdx.x == 0) record_counts(arguments, index, unmatched, unmatchable);
+  // Otherwise the next trial's greedy holds the threads back until the counters are cleared.
+  if (is_greedy_done) __syncthreads();
 #endif
 }
 
 // Blocks take turns at the trials until none is left, so a slow trial holds up no other.
-extern "C" __global__ void __launch_bounds__(1024, 1) trials(const Job job) {
-  Rows rows{job};
-  if (threadIdx.x == 0) tally = {};
-  u64 start = job.threshold;
+extern "C" __global__ void __launch_bounds__(1024, 1) trials(const KernelArguments arguments) {
+  Rows rows{{arguments}};
+  if (threadIdx.x == 0) counters = {};
+  u64 start = arguments.threshold;
   rows.set_threshold(start);
   while (true) {
-    if (threadIdx.x == 0) tally.turn = atomicAdd(job.next_trial, (u64)job.trials_a_turn);
+    if (threadIdx.x == 0) counters.turn = atomicAdd(arguments.next_trial, (u64)arguments.trials_per_turn);
     __syncthreads();
-    const u64 first = tally.turn, end = least(first + job.trials_a_turn, job.trials);
+    const u64 first = counters.turn;
+    const u64 end = min_of(first + arguments.trials_per_turn, arguments.trials);
     if (first >= end) return;
-    for (u64 index = first; index < end; ++index) run_trial(job, rows, index, start);
+    for (u64 index = first; index < end; ++index) run_trial(arguments, rows, index, start);
   }
 }
 
-// Before `spread_greedy`, in the same blocks.
-extern "C" __global__ void spread_free_nodes(const Job job) {
-  const Workspace work = workspace_of(job, blockIdx.x / job.parts);
-  free_nodes(job, work, blockIdx.x % job.parts * blockDim.x + threadIdx.x, job.parts * blockDim.x);
+// Runs before `multi_block_greedy`, in the same blocks.
+extern "C" __global__ void multi_block_free_nodes(const KernelArguments arguments) {
+  const u32 blocks = arguments.blocks_per_trial;
+  const Workspace work = workspace_of(arguments, blockIdx.x / blocks);
+  free_nodes(arguments, work, blockIdx.x % blocks * blockDim.x + threadIdx.x, blocks * blockDim.x);
 }
 
-// Greedy alone, before `trials`, with job.parts blocks to a trial. Few trials are then in flight at once,
-// and their owners stay in the cache. The host clears the leftovers.
-extern "C" __global__ void __launch_bounds__(1024, 1) spread_greedy(const Job job) {
-  const u32 index = blockIdx.x / job.parts, share = (job.K + job.parts - 1) / job.parts;
-  const u32 first = least(blockIdx.x % job.parts * share, job.K);
-  Rows rows{job, job.first_trial + index};
-  if (threadIdx.x == 0) tally = {};
-  rows.set_threshold(job.threshold);
-  offer_functions(rows, workspace_of(job, index), first, least(first + share, job.K), job.leftovers[index]);
+// Greedy alone, before `trials`, with several blocks to a trial. Few trials are then in flight at once,
+// and their owners stay in the cache. The host clears `arguments.unmatched`.
+extern "C" __global__ void __launch_bounds__(1024, 1) multi_block_greedy(const KernelArguments arguments) {
+  const u32 blocks = arguments.blocks_per_trial;
+  const u32 index = blockIdx.x / blocks;
+  const u32 share = (arguments.K + blocks - 1) / blocks;
+  const u32 first = min_of(blockIdx.x % blocks * share, arguments.K);
+  const u32 end = min_of(first + share, arguments.K);
+  Rows rows{{arguments, arguments.first_trial + index}};
+  if (threadIdx.x == 0) counters = {};
+  rows.set_threshold(arguments.threshold);
+  offer_functions(rows, workspace_of(arguments, index), first, end, arguments.unmatched[index]);
 }
 
-// Nothing but job.trials Philox calls to a thread: the card's raw rate, and the test that kernels launch.
-extern "C" __global__ void philox_only(const Job job) {
+// Nothing but `arguments.trials` Philox calls to a thread: the card's raw rate, and the test that kernels launch.
+extern "C" __global__ void philox_only(const KernelArguments arguments) {
   const u32 thread = blockIdx.x * blockDim.x + threadIdx.x;
-  Words c = {thread, 0, 0, 0};
-  for (u64 call = 0; call < job.trials; ++call) c = philox(job, (u64)c.z << 32 | c.x, c.y, c.w);
-  job.columns[thread] = c.x;
+  Words words = {thread, 0, 0, 0};
+  for (u64 call = 0; call < arguments.trials; ++call)
+    words = philox(arguments, ((u64)words.z << 32) | words.x, words.y, words.w);
+  arguments.columns[thread] = words.x;
 }

@@ -1,6 +1,5 @@
 """A ladder has exponentially many alternating paths, which no random placement would show."""
 
-import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,8 +11,9 @@ from gpuperc import Point, Workload
 from gpuperc.backends.cpu import workspace
 from gpuperc.backends.cpu.matching import match_roots
 from gpuperc.backends.cpu.rows import interface as rows
-from gpuperc.backends.cuda.shapes import Shape
-from gpuperc.backends.cuda.source import source
+from gpuperc.backends.cuda.rows import ROW_SOURCES
+from gpuperc.backends.cuda.rows.placement import PlacementRows
+from gpuperc.backends.cuda.shapes import InShared, LaunchConfig
 from gpuperc.jit import implements
 
 RUNGS, ROOTS = 300, 3
@@ -60,11 +60,13 @@ def test_numbas_search(exits):
     assert all(node in workload.functions[function] for node, function in enumerate(work.owner))
 
 
+class ListedCudaRows(PlacementRows):
+    header = str(Path(__file__).parents[1] / "shim" / "listed_rows.cuh")
+
+
 @pytest.mark.parametrize("exits", [0, 1, 2])
 def test_the_kernels_search(kernels, monkeypatch, exits):
-    listed = (Path(__file__).parents[1] / "shim" / "listed_rows.cuh").read_text() + "typedef ListedRows Rows;"
-    text = source().replace("typedef PlacementRows Rows;", listed)
-    monkeypatch.setattr(sys.modules["gpuperc.backends.cuda.card"], "source", lambda: text)
+    monkeypatch.setitem(ROW_SOURCES, "placement", ListedCudaRows())
     point = Point(ladder(exits), 1000, 0.5)
-    found = kernels.card.columns(point, Shape(64, 0), 0, 4)
+    found = kernels.card.columns(point, LaunchConfig(64, InShared.NOTHING), 0, 4)
     assert found[:, :3].tolist() == [[0, ROOTS, ROOTS - exits]] * 4

@@ -10,7 +10,7 @@ from gpuperc import GpupercError, Point, Workload
 from gpuperc.backends import open_backends
 from gpuperc.backends.cpu.backend import CpuBackend
 from gpuperc.backends.cuda import shapes, tuning
-from gpuperc.backends.cuda.shapes import Limits, Shape
+from gpuperc.backends.cuda.shapes import InShared, LaunchConfig, Limits
 from gpuperc.engine.trials import check_memory
 
 CYCLE = Point(Workload.built_in("cycle", 40), 80, 0.2)
@@ -93,7 +93,7 @@ def test_few_large_trials_are_counted_from_their_rows(shim, monkeypatch):
 def test_a_card_short_of_memory_runs_fewer_trials_at_once(shim, monkeypatch):
     card = open_backends("cuda")[0][0].card
     monkeypatch.setattr(shim, "largest_allocation", 2 * shapes.workspace_bytes(CYCLE))
-    for shape in (Shape(32, 0), Shape(32, 0, 2)):
+    for shape in (LaunchConfig(32, InShared.NOTHING), LaunchConfig(32, InShared.NOTHING, 2)):
         assert card.columns(CYCLE, shape, 0, 30).tolist() == CpuBackend().columns(CYCLE, 0, 30).tolist()
 
 
@@ -110,16 +110,20 @@ def test_every_size_has_shapes_within_the_cards_limits(card, sampler):
     for K in (round(10 ** (power / 4)) for power in range(33)):
         for n in {1, K, min(2 * K, 10**8), min(100 * K, 10**8)}:
             point = Point(Workload.built_in("disjoint", K), n, 0.1, sampler=sampler)
-            found = shapes.shapes_for(point, limits)
+            found = shapes.launch_configs(point, limits)
             assert found, point
             for shape in found:
-                assert shapes.shared_bytes(point, shape.in_shared) + 512 <= limits.shared_a_block
-                assert shape.parts == 1 or (n >= K and shape.in_shared == 0)
+                assert shapes.shared_bytes(point, shape) + 512 <= limits.shared_per_block
+                assert shape.blocks_per_trial == 1 or (n >= K and shape.in_shared == 0)
 
 
 def test_the_tuner_finds_the_fastest_shape_and_runs_each_trial_once(monkeypatch):
     clock, ranges = [0.0], []
-    seconds_a_trial = {Shape(32, 0): 3e-4, Shape(64, 0): 1e-4, Shape(128, 0): 2e-4}
+    seconds_a_trial = {
+        LaunchConfig(32, InShared.NOTHING): 3e-4,
+        LaunchConfig(64, InShared.NOTHING): 1e-4,
+        LaunchConfig(128, InShared.NOTHING): 2e-4,
+    }
     monkeypatch.setattr(tuning, "perf_counter", lambda: clock[0])
 
     def launch(shape, start, stop):
@@ -130,7 +134,7 @@ def test_the_tuner_finds_the_fastest_shape_and_runs_each_trial_once(monkeypatch)
     tuner = tuning.Tuner(first, others, fair_trials=16)
     for start in range(0, 5000, 1000):
         ranges += tuner.run(start, start + 1000, lambda shape: None, launch)
-    assert (tuner.best, tuner.challengers) == (Shape(64, 0), [])
+    assert (tuner.best, tuner.challengers) == (LaunchConfig(64, InShared.NOTHING), [])
     assert [trial for start, stop in ranges for trial in range(start, stop)] == list(range(5000))
 
 

@@ -10,13 +10,13 @@ import pytest
 
 from gpuperc import Point, Workload
 from gpuperc.backends.cpu.backend import CpuBackend
-from gpuperc.backends.cuda.shapes import Shape
-from gpuperc.backends.cuda.source import options, source
+from gpuperc.backends.cuda.shapes import InShared, LaunchConfig
+from gpuperc.backends.cuda.source import build_for
 
 built_in = Workload.built_in
 KARATE = Workload.of(networkx.karate_club_graph())
 FIRST = 2**32 - 10
-GLOBAL, SPREAD = Shape(96, 0), Shape(64, 0, 3)
+GLOBAL, MULTI_BLOCK = LaunchConfig(96, InShared.NOTHING), LaunchConfig(64, InShared.NOTHING, 3)
 
 
 def pairs(name, K, n, edges, **settings):
@@ -30,7 +30,7 @@ def direct(K, n, edges):
 # Each build takes seconds behind the shim, so the points of a case share their builds.
 CASES = {
     "placement": (
-        [Shape(32, 2), Shape(64, 1), GLOBAL, SPREAD],
+        [LaunchConfig(32, InShared.EVERYTHING), LaunchConfig(64, InShared.OWNERS), GLOBAL, MULTI_BLOCK],
         [
             pairs("cycle", 100, 200, 4.6),
             pairs("disjoint", 150, 150, 3),
@@ -40,7 +40,10 @@ CASES = {
             *(Point(built_in("disjoint", 1), 1, p) for p in (0, 0.6, 1)),
         ],
     ),
-    "crowded": ([Shape(32, 2)], [pairs("cycle", 150, 70, 3), pairs("cycle", 200, 33, 20)]),
+    "crowded": (
+        [LaunchConfig(32, InShared.EVERYTHING)],
+        [pairs("cycle", 150, 70, 3), pairs("cycle", 200, 33, 20)],
+    ),
     "eight inputs, fixed": (
         [GLOBAL],
         [
@@ -48,9 +51,9 @@ CASES = {
             Point(Workload.of([[0], [0, 1, 2], range(8), [8, 3]]), 170, 0.03, costs="fixed", fixed_nodes=40),
         ],
     ),
-    "one input": ([Shape(32, 1)], [Point(built_in("disjoint", 70, 1), 75, 0.04)]),
+    "one input": ([LaunchConfig(32, InShared.OWNERS)], [Point(built_in("disjoint", 70, 1), 75, 0.04)]),
     "direct": (
-        [Shape(32, 2), Shape(128, 1), GLOBAL, SPREAD],
+        [LaunchConfig(32, InShared.EVERYTHING), LaunchConfig(128, InShared.OWNERS), GLOBAL, MULTI_BLOCK],
         [direct(300, 600, 5.7), direct(400, 400, 3), direct(60, 60, 45), direct(5, 9, 0), direct(1, 1, 0.5)],
     ),
     "direct, crowded and mixed": (
@@ -58,11 +61,11 @@ CASES = {
         [Point(Workload.of([range(3 * k, 3 * k + 1 + k % 3) for k in range(90)]), 80, 0.2, sampler="direct")],
     ),
     "critical": (
-        [Shape(32, 1), GLOBAL, SPREAD],
+        [LaunchConfig(32, InShared.OWNERS), GLOBAL, MULTI_BLOCK],
         [pairs("cycle", 80, 160, None), pairs("cycle", 60, 60, None), pairs("star", 30, 40, None)],
     ),
     "direct, critical": (
-        [Shape(32, 2), SPREAD],
+        [LaunchConfig(32, InShared.EVERYTHING), MULTI_BLOCK],
         [direct(200, 400, None), direct(150, 150, None), direct(1, 1, None)],
     ),
 }
@@ -133,9 +136,12 @@ def nvrtc():
 def test_kernels_compile_for_cards(nvrtc, architecture, case):
     shapes, points = CASES[case]
     shape = shapes[["sm_75", "sm_80", "sm_90"].index(architecture) % len(shapes)]
-    flags = [flag.encode() for flag in (*options(points[0], shape.in_shared), f"-arch={architecture}")]
+    build = build_for(points[0], shape)
+    flags = [flag.encode() for flag in (*build.options, f"-arch={architecture}")]
     program, size = ctypes.c_void_p(), ctypes.c_size_t()
-    assert nvrtc.nvrtcCreateProgram(ctypes.byref(program), source().encode(), b"trial.cu", 0, None, None) == 0
+    assert (
+        nvrtc.nvrtcCreateProgram(ctypes.byref(program), build.code.encode(), b"trial.cu", 0, None, None) == 0
+    )
     status = nvrtc.nvrtcCompileProgram(program, len(flags), (ctypes.c_char_p * len(flags))(*flags))
     nvrtc.nvrtcGetProgramLogSize(program, ctypes.byref(size))
     log = ctypes.create_string_buffer(size.value)

@@ -13,7 +13,8 @@
 
 #define __device__
 #define __global__
-#define __shared__
+// One section holds all the shared variables, so that the launcher can fill them with garbage.
+#define __shared__ __attribute__((section("shim_shared")))
 #define __forceinline__ inline
 #define __launch_bounds__(...)
 
@@ -22,7 +23,12 @@ struct Index { unsigned x; } threadIdx, blockIdx, blockDim, gridDim;
 namespace shim {
 
 constexpr size_t STACK_BYTES = 1 << 16;
-struct Fiber { jmp_buf place; bool has_started; int barrier; unsigned last_votes; };
+struct Fiber {
+  jmp_buf place;
+  bool has_started;
+  int barrier;
+  unsigned last_votes;
+};
 std::vector<Fiber> fibers;
 std::vector<char> stacks;
 std::minstd_rand generator;
@@ -31,7 +37,8 @@ unsigned switch_odds;
 void (*body)();
 
 // What a fiber tells the scheduler: still running, ended, or else the source line of the barrier it waits at.
-constexpr int RUNNING = 0, ENDED = -1;
+constexpr int RUNNING = 0;
+constexpr int ENDED = -1;
 
 inline void pause(int barrier) {
   fibers[threadIdx.x].barrier = barrier;
@@ -39,6 +46,11 @@ inline void pause(int barrier) {
 }
 inline void maybe_switch() {
   if (generator() % switch_odds == 0) pause(RUNNING);
+}
+
+void run_fiber() {
+  body();
+  pause(ENDED);
 }
 
 __attribute__((noinline)) void resume(unsigned thread) {
@@ -49,7 +61,7 @@ __attribute__((noinline)) void resume(unsigned thread) {
   ucontext_t context;
   getcontext(&context);
   context.uc_stack = {&stacks[thread * STACK_BYTES], 0, STACK_BYTES};
-  makecontext(&context, [] { body(), pause(ENDED); }, 0);
+  makecontext(&context, run_fiber, 0);
   setcontext(&context);
 }
 
@@ -61,11 +73,14 @@ bool run_block() {
   do {
     std::vector<unsigned> running(blockDim.x);
     std::iota(running.begin(), running.end(), 0);
-    switch_odds = 1 << generator() % 3 * 2;
+    switch_odds = 1 << (generator() % 3 * 2);
     while (!running.empty()) {
       unsigned& chosen = running[generator() % running.size()];
       resume(chosen);
-      if (fibers[chosen].barrier != RUNNING) chosen = running.back(), running.pop_back();
+      if (fibers[chosen].barrier != RUNNING) {
+        chosen = running.back();
+        running.pop_back();
+      }
     }
     for (const Fiber& fiber : fibers)
       if (fiber.barrier != fibers[0].barrier || fiber.last_votes != fibers[0].last_votes) return false;
@@ -87,7 +102,10 @@ template <class Number, class Change> Number atomically(Number* place, Change ch
 inline void __threadfence_block() {}
 inline void __syncwarp() {}
 // Only for loops in which a thread idles once it has voted no. Here it leaves at once, and none waits.
-inline bool __any_sync(unsigned, bool vote) { return shim::fibers[threadIdx.x].last_votes += !vote, vote; }
+inline bool __any_sync(unsigned, bool vote) {
+  shim::fibers[threadIdx.x].last_votes += !vote;
+  return vote;
+}
 inline int __ffs(unsigned bits) { return __builtin_ffs(bits); }
 inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
 inline int __clzll(unsigned long long bits) { return bits ? __builtin_clzll(bits) : 64; }
@@ -95,7 +113,7 @@ inline unsigned __umulhi(unsigned a, unsigned b) { return (uint64_t)a * b >> 32;
 
 #define SHIM_ATOMIC(name, result) \
   template <class Number> Number name(Number* place, Number value) { \
-    return shim::atomically(place, [=](Number old) { return (void)old, result; }); \
+    return shim::atomically(place, [=]([[maybe_unused]] Number old) { return result; }); \
   }
 SHIM_ATOMIC(atomicAdd, old + value)
 SHIM_ATOMIC(atomicOr, old | value)

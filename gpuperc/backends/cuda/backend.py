@@ -18,7 +18,7 @@ from ..interface import table_memory
 from . import shapes
 from .card import Card
 from .devices import first_line
-from .shapes import Shape
+from .shapes import LaunchConfig
 from .tuning import Tuner, kind_of
 
 # Beyond this, and while trials are fewer than bins, their rows cost less to fetch than dense histograms.
@@ -58,7 +58,7 @@ class CudaBackend:
 
     def smallest_batch(self, point: Point) -> int:
         tuner = self._tuner(point)
-        if tuner.best.parts == 1:
+        if tuner.best.blocks_per_trial == 1:
             return 2 * tuner.fair_trials
         # Spread greedy fills the card by itself, and the search wants only a block for each multiprocessor.
         fitting = shapes.workspaces_in(self.card.total_bytes, shapes.workspace_bytes(point))
@@ -83,7 +83,11 @@ class CudaBackend:
             self.histograms(point, 0, 2 * tuner.duel_trials)
 
     def _run(
-        self, point: Point, start: int, stop: int, launch: Callable[[Shape, int, int], NDArray[np.int64]]
+        self,
+        point: Point,
+        start: int,
+        stop: int,
+        launch: Callable[[LaunchConfig, int, int], NDArray[np.int64]],
     ) -> list[NDArray[np.int64]]:
         with self._lock:
             try:
@@ -95,10 +99,8 @@ class CudaBackend:
     def _tuner(self, point: Point) -> Tuner:
         kind, limits = kind_of(point), self.card.limits
         if kind not in self._tuners:
-            candidates = shapes.shapes_for(point, limits)
-            resident = max(
-                shapes.resident_blocks(point, limits, one.threads, one.in_shared) for one in candidates
-            )
+            candidates = shapes.launch_configs(point, limits)
+            resident = max(shapes.resident_blocks(point, limits, one) for one in candidates)
             self._tuners[kind] = Tuner(candidates[0], candidates[1:], resident * limits.multiprocessors)
         return self._tuners[kind]
 

@@ -7,7 +7,7 @@ from time import perf_counter
 from typing import TypeVar
 
 from ...model.point import Point
-from .shapes import Shape
+from .shapes import LaunchConfig
 
 Counted = TypeVar("Counted")
 # Another shape may need another build, which a short run would not repay.
@@ -26,8 +26,8 @@ def kind_of(point: Point) -> tuple[object, ...]:
 
 @dataclass
 class Tuner:
-    best: Shape
-    challengers: list[Shape]
+    best: LaunchConfig
+    challengers: list[LaunchConfig]
     fair_trials: int
     """The fewest trials that fill the card in any of the shapes."""
     seconds: float = 0.0
@@ -42,12 +42,12 @@ class Tuner:
         self,
         start: int,
         stop: int,
-        build: Callable[[Shape], object],
-        launch: Callable[[Shape, int, int], Counted],
+        build: Callable[[LaunchConfig], object],
+        launch: Callable[[LaunchConfig, int, int], Counted],
     ) -> Iterator[Counted]:
         """Launches the trials in order. While there is room, a challenger and the best each get a slice."""
 
-        def timed(shape: Shape, trials: int) -> tuple[Counted, float]:
+        def timed(shape: LaunchConfig, trials: int) -> tuple[Counted, float]:
             nonlocal start
             build(shape)
             began = perf_counter()

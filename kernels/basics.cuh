@@ -1,0 +1,28 @@
+// Types and small helpers. NVRTC has no standard library.
+
+typedef unsigned char u8;
+typedef unsigned int u32;
+typedef unsigned long long u64;
+
+constexpr u32 NONE = 0xffffffffu;
+constexpr u32 ALL_BITS = 0xffffffffu;
+
+#define INLINE __device__ __forceinline__
+
+// Four words, which a thread loads or stores with one instruction.
+struct alignas(16) Words {
+  u32 x, y, z, w;
+};
+
+INLINE u32 word_of(Words words, int index) {
+  return index == 0 ? words.x : index == 1 ? words.y : index == 2 ? words.z : words.w;
+}
+
+template <class Number> INLINE Number min_of(Number a, Number b) { return a < b ? a : b; }
+template <class Number> INLINE Number max_of(Number a, Number b) { return a < b ? b : a; }
+
+// A word with its lowest `count` bits set, or all of them. `count` is at least 1.
+INLINE u32 low_bits(u32 count) { return ALL_BITS >> (32 - min_of(32u, count)); }
+
+// Reads what another thread may be changing.
+template <class Number> INLINE Number volatile_load(const Number& place) { return *(const volatile Number*)&place; }
