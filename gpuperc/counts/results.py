@@ -32,6 +32,8 @@ class PointResult:
     """How many of the trials that a GPU counted were computed again on the CPU, and found equal."""
     solver_version: int = SOLVER_VERSION
     """The version of the solvers that gave this point's raw and coded bounds."""
+    wanted_kept: int = 0
+    """How many of the first trials' values `--keep-trials` asked for."""
 
     @property
     def trials(self) -> int:
