@@ -31,8 +31,9 @@ Columns = Annotated[
 Layout = Annotated[
     str | None,
     typer.Option(
-        metavar="edges|adjacency|matrix",
-        help="A row is one function, a vertex and its neighbours, or a row of an adjacency matrix.",
+        metavar="NAME",
+        help="edges: a row is one function. adjacency: a row is a vertex and its neighbours. matrix: an "
+        "adjacency matrix. incidence: a table of rows against columns. columns: a column is one function.",
         rich_help_panel=_PANEL,
     ),
 ]

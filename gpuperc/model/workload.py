@@ -1,6 +1,7 @@
 """Workloads: which messages each function needs."""
 
 import hashlib
+import itertools
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -44,15 +45,18 @@ class Workload(ABC):
 
     @staticmethod
     def of(functions: Any, name: str = "custom") -> "Workload":
-        """A workload from an array or list of functions, each a list of message ids, or a NetworkX graph.
+        """A workload from an array or list of functions, a NetworkX graph, or a pandas DataFrame.
 
-        Integer ids are numbered in increasing order and other ids in order of first appearance.
-        Every function is kept, repeats too; a graph gives its distinct edges without loops.
+        A function is a list of message ids. Integer ids are numbered in increasing order and other ids in
+        order of first appearance. An array or a list keeps every function, repeats too. A graph or a
+        DataFrame, like a file, loses its loops and repeats.
         """
         if isinstance(functions, Workload):
             return functions
-        if hasattr(functions, "edges") and hasattr(functions, "adj"):
-            functions = _distinct_edges(functions.edges())
+        if is_frame(functions):
+            functions = _distinct(_frame_rows(functions))
+        elif hasattr(functions, "edges") and hasattr(functions, "adj"):
+            functions = _distinct(functions.edges())
         table, labels = _numbered(functions)
         return ListedWorkload(name, table, labels)
 
@@ -102,6 +106,11 @@ class Workload(ABC):
         is_first.flat[np.unique(self.functions, return_index=True)[1]] = True
         return np.packbits(is_first, axis=1, bitorder="little").ravel()
 
+    def forget(self) -> None:
+        """Frees the arrays that can be built again."""
+        for name in ("functions", "arities", "degrees", "first_uses"):
+            vars(self).pop(name, None)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Workload) and self.identity == other.identity
 
@@ -126,7 +135,7 @@ class BuiltInWorkload(Workload):
         if self.name == "disjoint":
             return np.arange(self.m, dtype=np.int32).reshape(self.K, self.inputs)
         if self.name.startswith("regular"):
-            return regular_graph(self.m, self.largest_degree, self.seed)
+            return np.ascontiguousarray(regular_graph(self.m, self.largest_degree, self.seed), np.int32)
         k = np.arange(self.K, dtype=np.int32)
         return np.stack([np.zeros_like(k) if self.name == "star" else k, (k + 1) % self.m], axis=1)
 
@@ -187,7 +196,8 @@ class ListedWorkload(Workload):
 
 
 def _check_regular(degree: int, K: int) -> None:
-    least, step = degree * (degree + 1) // 2, degree if degree % 2 else degree // 2
+    least = degree * (degree + 1) // 2
+    step = degree if degree % 2 else degree // 2
     if K > MAX_REGULAR_FUNCTIONS:
         raise GpupercError(f"regular:D takes K up to {MAX_REGULAR_FUNCTIONS:,}, not {K:,}")
     if least > K or K % step:
@@ -198,11 +208,39 @@ def _check_regular(degree: int, K: int) -> None:
         )
 
 
-def _distinct_edges(edges: Iterable[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
-    first_seen: dict[frozenset[Any], tuple[Any, Any]] = {}
-    for u, v in edges:
-        if u != v:
-            first_seen.setdefault(frozenset((u, v)), (u, v))
+def is_frame(value: Any) -> bool:
+    """Whether it is a pandas DataFrame. pandas itself is not needed to tell."""
+    return hasattr(value, "itertuples") and hasattr(value, "columns")
+
+
+def _frame_rows(frame: Any) -> list[list[Any]]:
+    """The ids of each row. Only the columns' names can say that a third holds ids and not weights."""
+    names = [str(name).lower() for name in frame.columns]
+    is_series = all(re.fullmatch(r"input[ _]?[0-9]+", name) for name in names)
+    if names.count("source") == names.count("target") == 1:
+        frame = frame.iloc[:, [names.index("source"), names.index("target")]]
+    elif len(names) > 2 and not is_series:
+        raise GpupercError(
+            f"a DataFrame of {len(names):,} columns may hold more than ids: select two, or name them "
+            "source and target, or input1, input2, input3 and so on"
+        )
+    is_filled = frame.notna().to_numpy()
+    if not (is_series or is_filled.all()):
+        raise GpupercError(f"row {is_filled.all(axis=1).argmin()} of the DataFrame lacks an id")
+    rows = zip(frame.itertuples(index=False), is_filled.tolist(), strict=True)
+    return [list(itertools.compress(row, filled)) for row, filled in rows]
+
+
+def _distinct(functions: Iterable[Sequence[Any]]) -> list[list[Any]]:
+    """Without loops, and without a function whose set of ids an earlier one has."""
+    first_seen: dict[frozenset[Any], list[Any]] = {}
+    for function in functions:
+        try:
+            ids = list(dict.fromkeys(function))
+        except TypeError:
+            raise GpupercError(f"a message id is a number or a name, unlike those of {function!r}") from None
+        if len(ids) > 1 or len(function) == 1:
+            first_seen.setdefault(frozenset(ids), ids)
     return list(first_seen.values())
 
 

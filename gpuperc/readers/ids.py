@@ -1,8 +1,12 @@
 """What a field is, a number or a name, and which fields name the same message."""
 
+import math
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from enum import IntEnum
+
+from .vocabulary import GAP, TICKS
 
 INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
 _NUMBER = re.compile(r"[-+]?([0-9]{1,100}([.,][0-9]{0,100})?|\.[0-9]{1,100})([eE][-+]?[0-9]{1,3})?")
@@ -48,3 +52,31 @@ def kind_of(field: str) -> Kind:
         return Kind.ATTRIBUTES
     # 12e345 is more likely a hash than a number.
     return Kind.FRACTION if _NUMBER.fullmatch(field) and not field.isalnum() else Kind.NAME
+
+
+def cell_value(field: str) -> float:
+    """What a cell of a matrix says: its number, 1 for a tick, 0 for a gap, and NaN for anything else."""
+    if kind_of(field) in (Kind.INTEGER, Kind.FRACTION):
+        return float(field.replace(",", "."))
+    return 0 if GAP.fullmatch(field) else TICKS.get(field.lower(), math.nan)
+
+
+def look(field: str) -> tuple[bool, bool, frozenset[str]]:
+    """A field's case, and what it has besides letters. The ids of one file have few looks."""
+    signs = frozenset("0" if sign.isdigit() else sign for sign in field if not sign.isalpha())
+    return field.islower(), field.isupper(), signs
+
+
+def numbered_form(field: str) -> str:
+    """What n1, n2 and n17 have in common."""
+    return re.sub("[0-9]+", "0", field)
+
+
+def counts_from(start: int, fields: list[str]) -> bool:
+    return all(field == str(number) for number, field in enumerate(fields, start))
+
+
+def some(names: Sequence[str], shown: int = 6) -> str:
+    """The first few names, for a message."""
+    listed = ", ".join(name if len(name) <= 40 else name[:39] + "…" for name in names[:shown])
+    return listed if len(names) <= shown else f"{listed} and {len(names) - shown:,} more"

@@ -1,4 +1,4 @@
-"""The user's word on how a file is to be read."""
+"""The user's word on how a workload file is to be read."""
 
 import re
 from collections.abc import Iterable
@@ -11,39 +11,57 @@ from .text import MAX_LINES
 
 READER_KEYS = ("header", "columns", "layout", "bipartite", "encoding", "comments")
 """The keywords that apply only to a workload file. `inputs` applies to a built-in workload too."""
-LAYOUTS = ("edges", "adjacency", "matrix")
+LAYOUTS = ("edges", "adjacency", "matrix", "incidence", "columns")
 MAX_COLUMN = 1000
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadOptions:
     inputs: int | None
     """How many fields make a function. None is all of each row."""
     header: int | None
     columns: list[int] | None
     """Counted from 0."""
     layout: str | None
+    bipartite: bool
+    comments: str | None
     shape_given: bool
     """Whether the user has said which fields make a function."""
 
     @staticmethod
-    def of(inputs: Any, header: Any, columns: Any, layout: Any) -> "Options":
+    def of(
+        *,
+        inputs: Any = None,
+        header: Any = None,
+        columns: Any = None,
+        layout: Any = None,
+        bipartite: Any = None,
+        comments: Any = None,
+    ) -> "ReadOptions":
         """Checks the flags, given as Python values or as they were typed."""
-        if layout is not None and layout not in LAYOUTS:
-            raise GpupercError(f"unknown layout {layout!r}: use edges, adjacency or matrix")
-        count = None if inputs in (None, "all") else typed_number("inputs", inputs, 1, MAX_INPUTS)
+        _check_choice("layout", layout, LAYOUTS)
+        _check_choice("comments", comments, ("skip", "read"))
+        _check_choice("bipartite", bipartite, (True, False))
+        shape_given = any(flag is not None for flag in (inputs, columns, layout))
         if columns is not None:
             columns = _columns(columns)
-            if inputs is not None and count != len(columns):
-                raise GpupercError(f"--columns names {len(columns)} columns, but --inputs is {inputs}")
-            count = len(columns)
-        elif inputs is None:
-            count = 2
-        if layout in ("adjacency", "matrix") and (count != 2 or columns):
+        if inputs is None:
+            count = len(columns) if columns else None if layout == "columns" else 2
+        else:
+            count = None if str(inputs) == "all" else typed_number("inputs", inputs, 1, MAX_INPUTS)
+        if columns and count != len(columns):
+            raise GpupercError(f"--columns names {len(columns)} columns, but --inputs is {inputs}")
+        if layout in ("adjacency", "matrix", "incidence") and (count != 2 or columns):
             raise GpupercError(f"--layout {layout} gives pairs: leave out --inputs and --columns")
-        if header is not None:
-            header = typed_number("header", header, 0, MAX_LINES)
-        return Options(count, header, columns, layout, (inputs, columns, layout) != (None, None, None))
+        return ReadOptions(
+            inputs=count,
+            header=None if header is None else typed_number("header", header, 0, MAX_LINES),
+            columns=columns,
+            layout=layout,
+            bipartite=bool(bipartite),
+            comments=comments,
+            shape_given=shape_given,
+        )
 
 
 def typed_number(name: str, value: Any, low: int, high: int) -> int:
@@ -52,9 +70,20 @@ def typed_number(name: str, value: Any, low: int, high: int) -> int:
     return whole_number(name, value, low, high)
 
 
+def listed(given: Any) -> list[Any]:
+    """The members of a flag that is typed with commas, or given as a Python list."""
+    if isinstance(given, str):
+        return [part.strip() for part in given.split(",")]
+    return list(given) if isinstance(given, Iterable) else [given]
+
+
+def _check_choice(name: str, value: Any, choices: tuple[Any, ...]) -> None:
+    if value is not None and not (isinstance(value, str | bool) and value in choices):
+        raise GpupercError(f"unknown {name} {value!r}: use {' or '.join(map(str, choices))}")
+
+
 def _columns(given: Any) -> list[int]:
-    parts = given.split(",") if isinstance(given, str) else given if isinstance(given, Iterable) else [given]
-    columns = [typed_number("a column", part, 1, MAX_COLUMN) - 1 for part in parts]
+    columns = [typed_number("a column", part, 1, MAX_COLUMN) - 1 for part in listed(given)]
     if not 1 <= len(set(columns)) == len(columns) <= MAX_INPUTS:
         raise GpupercError(f"columns must be 1 to {MAX_INPUTS} different numbers, not {given!r}")
     return columns

@@ -26,16 +26,19 @@ def choose_separator(lines: list[str]) -> str:
     sample = [line for line in sample if any(separator in line.strip() for separator in SEPARATORS)]
 
     def merit(separator: str) -> tuple[bool, ...]:
+        """Reasons to choose it, the strongest first."""
         rows = [line.split(None if separator == " " else separator) for line in sample]
         pairs = [(row[0].strip(), row[1].strip()) for row in rows if len(row) > 1]
         numeric = sum(kind_of(u) == kind_of(v) == Kind.INTEGER for u, v in pairs)
-        firsts, seconds = {u for u, _ in pairs}, {v for _, v in pairs}
-        linked = 4 * len(firsts & seconds - {""}) >= max(1, min(len(firsts), len(seconds)))
+        firsts = {u for u, _ in pairs}
+        seconds = {v for _, v in pairs}
+        linked = 4 * len((firsts & seconds) - {""}) >= max(1, min(len(firsts), len(seconds)))
         if separator == " ":
             # Names hold spaces too, so spaces outrank another separator only by making a regular table.
             return True, 2 * numeric > len(rows), linked and len(set(map(len, rows))) == 1, False
         clean = not any(re.search(r"[\t;,|]", u + v) for u, v in pairs)
-        common, everywhere = 2 * len(pairs) >= len(rows) > 0, len(pairs) == len(rows)
+        common = 2 * len(pairs) >= len(rows) > 0
+        everywhere = len(pairs) == len(rows)
         return common, 2 * numeric > len(rows), linked, True, clean and everywhere, everywhere
 
     return max(SEPARATORS, key=merit)
@@ -49,7 +52,8 @@ def split_fields(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
         return
     padded_quote = re.compile(f'" +(?={re.escape(separator)}|$)')
     unpadded = ((padded_quote.sub('"', line) if '" ' in line else line) + "\n" for line in lines)
-    reader, lines_done = csv.reader(unpadded, delimiter=separator, skipinitialspace=True, strict=True), 0
+    reader = csv.reader(unpadded, delimiter=separator, skipinitialspace=True, strict=True)
+    lines_done = 0
     for row in reader:
         while row and not row[-1].strip():
             row.pop()

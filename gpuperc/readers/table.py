@@ -5,25 +5,29 @@ import itertools
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import GpupercError
-from .ids import Kind, canonical, kind_of, plain_kind
+from .ids import Kind, canonical, cell_value, kind_of, plain_kind
 from .separators import choose_separator, split_fields
-from .text import read_lines
+from .text import path_of, read_lines
 
 EMPTY = 0
-_COMMENT = re.compile(r'\s*(#|%|//|"[#%] )')
+_COMMENT = re.compile(r'\s*(#|%|//|"[#%] |```)')
+_HASHTAG = re.compile(r"\s*[#%]\w")
+
+Codes = NDArray[np.int32]
 
 
 @dataclass(frozen=True)
-class Rows:
+class FieldTable:
     """Row i has the fields `words[code]` for the `widths[i]` codes from `codes[starts[i]]` on."""
 
     path: Path
@@ -35,7 +39,7 @@ class Rows:
     words: list[str]
     kinds: NDArray[np.int8]
     """The `Kind` of each word."""
-    codes: NDArray[np.int32]
+    codes: Codes
     starts: NDArray[np.int64]
     widths: NDArray[np.int64]
     lines: NDArray[np.int64]
@@ -47,28 +51,35 @@ class Rows:
         return len(self.lines)
 
     def __getitem__(self, row: int) -> list[str]:
-        return [self.words[code] for code in self.row_codes(row)]
+        return self.spell(self.row_codes(row))
 
-    def row_codes(self, row: int) -> NDArray[np.int32]:
+    def spell(self, codes: Codes) -> list[str]:
+        return [self.words[code] for code in codes.tolist()]
+
+    def row_codes(self, row: int) -> Codes:
         return self.codes[self.starts[row] : self.starts[row] + self.widths[row]]
 
-    def column(self, index: int) -> NDArray[np.int32]:
+    def column(self, index: int) -> Codes:
         """The code of one field of each row, or EMPTY where the row is shorter."""
         return np.where(index < self.widths, self.codes.take(self.starts + index, mode="clip"), EMPTY)
 
-    def table(self, columns: list[int] | range) -> NDArray[np.int32]:
+    def block(self, columns: Iterable[int]) -> Codes:
         return np.stack([self.column(index) for index in columns], axis=1)
 
-    def cells(self) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int32]]:
+    def cells(self) -> tuple[NDArray[np.int64], NDArray[np.int64], Codes]:
         """The row, the column and the code of every field."""
         row = np.repeat(np.arange(len(self)), self.widths)
         column = np.arange(len(row)) - (np.cumsum(self.widths) - self.widths)[row]
         return row, column, self.codes[self.starts[row] + column]
 
-    def select(self, rows: slice | NDArray[np.bool_]) -> "Rows":
+    def select(self, rows: slice | NDArray[np.bool_]) -> "FieldTable":
         return replace(self, starts=self.starts[rows], widths=self.widths[rows], lines=self.lines[rows])
 
-    def without_columns(self, columns: list[int]) -> "Rows":
+    def below(self, count: int) -> "FieldTable":
+        """Without the first `count` rows."""
+        return self.select(slice(count, None))
+
+    def without_columns(self, columns: list[int]) -> "FieldTable":
         if not columns:
             return self
         row, column, codes = self.cells()
@@ -80,16 +91,26 @@ class Rows:
 
     def column_number(self, column: int) -> int:
         """What the user, who counts every column of the file from 1, calls a column."""
-        return [
-            number for number in range(1, column + len(self.left_out) + 2) if number not in self.left_out
-        ][column]
+        numbers = range(1, column + len(self.left_out) + 2)
+        return [number for number in numbers if number not in self.left_out][column]
 
-    def seen(self, codes: NDArray[np.int32]) -> NDArray[np.bool_]:
+    def seen(self, codes: Codes) -> NDArray[np.bool_]:
         """For each word, whether it is among `codes`. The empty field never is."""
         seen = np.zeros(len(self.words), bool)
         seen[codes] = True
         seen[EMPTY] = False
         return seen
+
+    def is_key(self, column: int) -> bool:
+        """Whether each row has a field of its own in this column."""
+        return bool(self.seen(self.column(column)).sum() == len(self))
+
+    def values(self, codes: Codes) -> NDArray[np.float64]:
+        """The `cell_value` of each code."""
+        distinct = np.flatnonzero(self.seen(codes))
+        values = np.zeros(len(self.words))
+        values[distinct] = [cell_value(self.words[code]) for code in distinct.tolist()]
+        return values[codes]
 
     @cached_property
     def usual_width(self) -> int:
@@ -97,6 +118,16 @@ class Rows:
         counts = 2 * np.bincount(self.widths)
         counts[self.widths[-1]] += 1
         return int(counts.argmax())
+
+    @cached_property
+    def hashtag_lines(self) -> dict[int, list[str]]:
+        """The fields of each comment that could be a row, since a word follows its sign: `#red,#blue`."""
+        separator = None if self.separator == " " else self.separator
+        return {
+            line: [field.strip(' "') for field in self.text[line - 1].split(separator)]
+            for line in self.comments
+            if _HASHTAG.match(self.text[line - 1])
+        }
 
     def error(self, row: int | np.integer, cause: str) -> GpupercError:
         return GpupercError(f"{self.path}, {quote(self.text, self.lines[row])}: {cause}")
@@ -110,17 +141,28 @@ def excerpt(text: str) -> str:
     return repr(text if len(text) <= 40 else text[:39] + "…")
 
 
-def read_rows(path: str | PathLike[str]) -> Rows:
-    """The rows of a table, without its comments and empty rows."""
-    return rows_of(Path(path), read_lines(Path(path)))
+def read_rows(source: Any, encoding: str | None = None, ids: Container[str] = ()) -> FieldTable:
+    """A file's table, without any empty columns before it. A line that starts with one of `ids` is a row."""
+    path = path_of(source)
+    table = table_of(path, read_lines(path, encoding))
+    if rows := {line for line, fields in table.hashtag_lines.items() if fields[0] in ids}:
+        table = table_of(path, table.text, not_comments=rows)
+    if not len(table):
+        return table
+    _, columns, codes = table.cells()
+    return table.without_columns(list(range(columns[codes != EMPTY].min())))
 
 
-def rows_of(path: Path, text: list[str]) -> Rows:
-    comments = list(itertools.compress(itertools.count(1), map(_COMMENT.match, text)))
+def table_of(
+    path: Path, text: list[str], not_comments: Container[int] = (), separator: str | None = None
+) -> FieldTable:
+    """The rows of `text`, without its empty rows, and without the comments but for the given lines."""
+    marked = itertools.compress(itertools.count(1), map(_COMMENT.match, text))
+    comments = [line for line in marked if line not in not_comments]
     uncommented = text.copy()
-    for number in comments:
-        uncommented[number - 1] = ""
-    separator = choose_separator(list(filter(str.strip, uncommented)))
+    for line in comments:
+        uncommented[line - 1] = ""
+    separator = separator or choose_separator(list(filter(str.strip, uncommented)))
     code_of: dict[str, int] = defaultdict(itertools.count(1).__next__, {"": EMPTY})
     line_widths: list[int] = []
 
@@ -137,14 +179,24 @@ def rows_of(path: Path, text: list[str]) -> Rows:
             "close its quote, and double any quote inside it"
         ) from None
     kinds, usual_spelling = _classify(code_of)
-    codes, all_widths = usual_spelling[codes], np.array(line_widths, np.int64)
-    lines, widths = np.flatnonzero(all_widths) + 1, all_widths[all_widths > 0]
-    starts = np.cumsum(widths) - widths
-    rows = Rows(path, text, comments, separator, list(code_of), kinds, codes, starts, widths, lines)
-    return rows.select(np.maximum.reduceat(codes, starts) != EMPTY) if len(rows) else rows
+    lines = np.flatnonzero(line_widths) + 1
+    widths = np.array(line_widths, np.int64)[lines - 1]
+    table = FieldTable(
+        path=path,
+        text=text,
+        comments=comments,
+        separator=separator,
+        words=list(code_of),
+        kinds=kinds,
+        codes=usual_spelling[codes],
+        starts=np.cumsum(widths) - widths,
+        widths=widths,
+        lines=lines,
+    )
+    return table.select(np.maximum.reduceat(table.codes, table.starts) != EMPTY) if len(table) else table
 
 
-def _classify(code_of: dict[str, int]) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
+def _classify(code_of: dict[str, int]) -> tuple[NDArray[np.int8], Codes]:
     """The kind of each word, and the code of its usual spelling, which `code_of` gains if it is new."""
     fields = list(code_of)
     kinds = np.fromiter(map(plain_kind, fields), np.int8, len(fields))
@@ -160,3 +212,6 @@ def _classify(code_of: dict[str, int]) -> tuple[NDArray[np.int8], NDArray[np.int
 def _word(field: str) -> str:
     field = unicodedata.normalize("NFC", field.strip().lstrip("\ufeff").replace("\xa0", " "))
     return canonical(field[1:-1] if len(field) > 2 and field[0] == field[-1] == "'" else field)
+
+
+Rows = FieldTable

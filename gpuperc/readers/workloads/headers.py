@@ -1,219 +1,198 @@
-"""Which of a file's first rows are titles, column names or sizes, and what the names say."""
+"""Accounting for a file's first rows: which are titles, column names or sizes, and which are data."""
 
-import re
+from enum import Enum, auto
 from typing import NoReturn
 
 import numpy as np
 
-from ..ids import Kind
-from ..options import Options
-from ..table import EMPTY, Rows
+from ...model.limits import MAX_INPUTS
+from ..ids import Kind, look, numbered_form
+from ..options import ReadOptions
+from ..table import EMPTY, FieldTable
+from ..vocabulary import HEADING, ID_COLUMN, TITLE, matches, name_key, named_ends
 
 _MOST_ROWS_ABOVE = 30
-_THING = r"(node|vertex|user|person|id|name|gene|protein|page|author|message|msg|input|item|index|label)"
-_SOURCE = re.compile(rf"{_THING}*(source|src|from|start|origin|sender|follower|u){_THING}*")
-_TARGET = re.compile(
-    rf"{_THING}*(target|tgt|trg|dst|dest|destination|to|end|receiver|recipient|followee|v){_THING}*"
-)
-_COLUMN_NAME = re.compile(
-    rf"({_THING}|friend|neighbou?r|character|actor|member|col|column|var|v|x|n)+s?([0-9]|[a-h]|one|two)?"
-    r"|[ijy]|head|tail|parent|child|left|right|first|second|ego|alter|sink"
-)
-_TITLE_WORD = re.compile(r"(graph|network|edge|edgelist|list|pair|friend|friendship|data|dataset)s?")
-_HEADING = re.compile(
-    rf"{_SOURCE.pattern}|{_TARGET.pattern}|{_TITLE_WORD.pattern}|.*name|title|my|the"
-    r"|(who|whom|employee|manager|boss|student|teacher|mentor|buyer|seller|customer|product|city|winner"
-    r"|loser|husband|wife|subject|object|contact|partner|colleague|people|link|function)s?"
-)
+_ROWS_COMPARED = 1000
 
 
-def rows_above_data(rows: Rows, options: Options) -> tuple[int, bool]:
+class _Verdict(Enum):
+    HEADER = auto()
+    DATA = auto()
+    LIKELY_DATA = auto()
+    UNLIKE_THE_REST = auto()
+    IN_DOUBT = auto()
+
+
+def rows_above_data(table: FieldTable, options: ReadOptions) -> tuple[int, bool]:
     """How many leading rows are not data, and whether the next is only likely to be data.
 
     Raises where the file leaves that open.
     """
     if options.header is not None:
         return options.header, False
-    width = options.inputs or max(2, min(rows.usual_width, 8))
-    columns = options.columns or list(range(width))
-    needed = max(columns) + 1 if options.inputs and options.layout != "adjacency" else 1
-    uses = np.bincount(rows.table(columns).ravel(), minlength=len(rows.words))
-    numeric = _numeric_columns(rows)
-    above, first_data = 0, None
-    for row in range(min(len(rows), _MOST_ROWS_ABOVE)):
-        if rows.widths[row] < needed:
-            above += above == row
-        elif _names_columns(rows, row, columns, numeric, uses):
+    judge = _RowJudge(table, options)
+    needed = max(judge.columns) + 1 if options.inputs and options.layout != "adjacency" else 1
+    above = 0
+    verdicts: dict[int, _Verdict] = {}
+    for row in range(min(len(table), _MOST_ROWS_ABOVE)):
+        if table.widths[row] < needed:
+            above += above == row  # too short to be a function, so a title
+            continue
+        verdicts[row] = judge.verdict(row)
+        if verdicts[row] == _Verdict.HEADER:
             above = row + 1
-        elif _is_data(rows, row, columns, numeric, uses):
-            first_data = row
+        elif verdicts[row] == _Verdict.DATA:
             break
-    named = above > 0 and rows.widths[above - 1] >= needed
-    if above == len(rows):
-        return above if named else 0, False
-    if not named and first_data != above:
-        if above == 0 and (options.shape_given or rows.widths[0] == 2) and _blends_in(rows, columns, uses):
+    has_header = above - 1 in verdicts
+    if above == len(table):
+        return (above if has_header else 0), False
+    if not has_header and verdicts.get(above) != _Verdict.DATA:
+        if verdicts.get(above) == _Verdict.UNLIKE_THE_REST:
+            return above + 1, False
+        if verdicts.get(above) == _Verdict.LIKELY_DATA and (options.shape_given or table.widths[0] == 2):
             return 0, True
         # Above numbers, every row before the first row of numbers is in doubt.
-        count = first_data if first_data and set(columns) <= numeric else above + 1
-        raise rows.error(
-            above,
-            f"this may be a header or data: pass --header {count} to skip it, or --header {above} to read it",
-        )
-    above += _is_size_line(rows.select(slice(above, None)), above, options)
+        is_numeric = judge.has_numeric_ids and verdicts.get(row) == _Verdict.DATA
+        _ask(table, above, "this may be a header or data", skipped=row if is_numeric else above + 1)
+    above += _is_size_line(table, above, options)
     # pandas heads unnamed columns with 0 and 1, which adds an edge unless the graph has that one.
-    return above, above == 0 and rows.separator == "," and rows[0] == ["0", "1"]
+    return above, above == 0 and table.separator == "," and table[0] == ["0", "1"]
 
 
-def named_ends(names: list[str]) -> list[int] | None:
-    """The columns of an edge's two ends, where a header names them beyond doubt."""
-    keys = [name_key(name) for name in names]
-    sources, targets = ([i for i, key in enumerate(keys) if end.fullmatch(key)] for end in (_SOURCE, _TARGET))
-    return sources + targets if len(sources) == len(targets) == 1 else None
+def _ask(table: FieldTable, row: int, doubt: str, skipped: int) -> NoReturn:
+    raise table.error(row, f"{doubt}: pass --header {skipped} to skip it, or --header {row} to read it")
 
 
-def name_key(name: str) -> str:
-    """A column's name without its case, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", name[:40].lower())
+def _all_id_columns(names: list[str], least: int = 1) -> bool:
+    return len(names) >= least and all(matches(ID_COLUMN, name) for name in names)
 
 
-def _numeric_columns(rows: Rows) -> set[int]:
-    """The columns in which most of the later rows hold a number."""
-    later = rows.select(slice(min(len(rows) // 2, _MOST_ROWS_ABOVE), 1000))
-    kinds = rows.kinds[later.table(range(min(int(later.widths.max()), 100)))]
-    numbers = np.isin(kinds, (Kind.INTEGER, Kind.FRACTION)).sum(axis=0)
-    return set(np.flatnonzero(numbers > (kinds == Kind.NAME).sum(axis=0)).tolist())
+class _RowJudge:
+    """Tells a header from data by comparing a row with those below it."""
+
+    def __init__(self, table: FieldTable, options: ReadOptions) -> None:
+        self.table = table
+        width = options.inputs or max(2, min(table.usual_width, MAX_INPUTS))
+        self.columns = options.columns or list(range(width))
+        self.ids = table.block(self.columns)
+        self.uses = np.bincount(self.ids.ravel(), minlength=len(table.words))
+        later = table.select(slice(min(len(table) // 2, _MOST_ROWS_ABOVE), _ROWS_COMPARED))
+        kinds = table.kinds[later.block(range(min(int(later.widths.max()), 100)))]
+        numbers = np.isin(kinds, (Kind.INTEGER, Kind.FRACTION)).sum(axis=0)
+        self.numeric_columns = set(np.flatnonzero(numbers > (kinds == Kind.NAME).sum(axis=0)).tolist())
+        self.has_numeric_ids = set(self.columns) <= self.numeric_columns
+
+    def verdict(self, row: int) -> _Verdict:
+        table = self.table
+        cells = table[row]
+        ids = self.ids[row][self.ids[row] != EMPTY]
+        names = table.spell(ids)
+        is_name = table.kinds[table.row_codes(row)] == Kind.NAME
+        above_numbers = [is_name[column] for column in self.numeric_columns if column < len(cells)]
+        is_known = bool(named_ends(cells)) or _all_id_columns(names) or _all_id_columns(cells[1:], least=2)
+        recurs = self._recurs(row, is_known)
+
+        if not cells[0] and len(cells) >= table.usual_width > 2 and table.column(0)[row + 1 :].all():
+            return _Verdict.HEADER  # pandas and R leave the column of row names without a name
+        if above_numbers and all(above_numbers) and (named_ends(cells) or not recurs):
+            return _Verdict.HEADER
+        if self.has_numeric_ids:
+            if is_name[: max(self.columns) + 1].all() and not recurs:
+                return _Verdict.HEADER
+            is_pandas = table.separator == "," and cells[:2] == ["0", "1"] and "2" not in table.words
+            has_lone_name = ((table.kinds[ids] == Kind.NAME) & (self.uses[ids] == 1)).any()
+            is_odd = has_lone_name or (is_pandas and len(table) > 1 and not recurs)
+            return _Verdict.IN_DOUBT if is_odd else _Verdict.DATA
+        is_patterned = self._follows_pattern(row, names)
+        if is_known and not (above_numbers or recurs or is_patterned):
+            return _Verdict.HEADER
+        has_weights = above_numbers and not any(above_numbers) and len(cells) == table.usual_width
+        if has_weights or table.kinds[table.row_codes(row)[-1]] == Kind.ATTRIBUTES or len(table) == 1:
+            return _Verdict.DATA
+        is_title = any(matches(TITLE, name) for name in table.spell(ids[self.uses[ids] == 1]))
+        if (recurs and is_patterned) if is_known or is_title else (recurs or is_patterned):
+            return _Verdict.DATA
+        return self._by_looks(row, names)
+
+    def _recurs(self, row: int, is_known: bool) -> bool:
+        """Whether an id of this row stands in another row. Files that were joined repeat their header."""
+        ids, in_row = np.unique(self.ids[row][self.ids[row] != EMPTY], return_counts=True)
+        may_be_header = is_known or Kind.NAME not in self.table.kinds[self.ids[-1]]
+        copies = (self.ids == self.ids[row]).all(axis=1).sum() if may_be_header else 1
+        return bool((self.uses[ids] > copies * in_row).any())
+
+    def _follows_pattern(self, row: int, names: list[str]) -> bool:
+        """Whether this row's ids follow the one pattern of the ids below, as in n1, n2, n17 or a, b, c."""
+
+        def pattern(word: str) -> str:
+            return "letter" if len(word) == 1 and word.isalpha() else numbered_form(word)
+
+        others = self.ids[row + 1 : row + 100] if row + 1 < len(self.ids) else self.ids[:row]
+        patterns = set(map(pattern, self.table.spell(others[others != EMPTY])))
+        return len(patterns) <= 2 and patterns.issuperset(map(pattern, names))
+
+    def _by_looks(self, row: int, names: list[str]) -> _Verdict:
+        """For a row whose ids say nothing either way."""
+        below = self.ids[row + 1 : _ROWS_COMPARED]
+        looks = set(map(look, self.table.spell(below[below != EMPTY])))
+        # A few rows, or rows of many looks, are no standard to be unlike.
+        if len(below) >= max(3, len(looks)) and looks.isdisjoint(map(look, names)):
+            return _Verdict.UNLIKE_THE_REST
+        # Column names often share a stem, as caller and callee do, and a title has an empty line below it.
+        if (
+            row > 0
+            or any(matches(HEADING, name) for name in names)
+            or (len(names) > 1 and len({name_key(name)[:4] for name in names}) == 1)
+            or self.table.lines[1] - self.table.lines[0] > 1
+        ):
+            return _Verdict.IN_DOUBT
+        is_isolated = ((self.uses[below] == 1) | (below == EMPTY)).all(axis=1)
+        blends_in = looks.issuperset(map(look, names)) and is_isolated.mean() >= 0.25
+        return _Verdict.LIKELY_DATA if blends_in else _Verdict.IN_DOUBT
 
 
-def _ids(rows: Rows, row: int, columns: list[int]) -> list[int]:
-    return [int(rows.row_codes(row)[column]) for column in columns if column < rows.widths[row]]
-
-
-def _sounds_like_names(rows: Rows, row: int, columns: list[int]) -> bool:
-    keys = [name_key(rows.words[code]) for code in _ids(rows, row, columns)]
-    return bool(named_ends(rows[row])) or all(map(_COLUMN_NAME.fullmatch, keys))
-
-
-def _looks_like_later_ids(rows: Rows, row: int, columns: list[int]) -> bool:
-    """Whether this row's ids follow the one pattern of the ids below, as in n1, n2, n17 or a, b, c."""
-
-    def pattern(word: str) -> str:
-        return "letter" if len(word) == 1 and word.isalpha() else re.sub("[0-9]+", "0", word)
-
-    below = rows.select(slice(row + 1, row + 100) if row + 1 < len(rows) else slice(row)).table(columns)
-    patterns = {pattern(rows.words[code]) for code in below.ravel() if code != EMPTY}
-    return len(patterns) <= 2 and all(
-        pattern(rows.words[code]) in patterns for code in _ids(rows, row, columns)
-    )
-
-
-def _recurs(rows: Rows, row: int, columns: list[int], uses: np.ndarray) -> bool:
-    """Whether an id of this row stands in another row. Files that were joined repeat their whole header."""
-    ids = [code for code in _ids(rows, row, columns) if code != EMPTY]
-    if all(uses[code] == ids.count(code) for code in ids):
+def _is_size_line(table: FieldTable, row: int, options: ReadOptions) -> bool:
+    """Whether a row counts the ids and the rows below it. Raises if it may as well be a function."""
+    body = table.below(row + 1)
+    if len(body) < 2 or table.widths[row] > 3 or (table.kinds[table.row_codes(row)] != Kind.INTEGER).any():
         return False
-    table = rows.table(columns)
-    may_be_header = _sounds_like_names(rows, row, columns) or Kind.NAME not in rows.kinds[table[-1]]
-    copies = int((table == table[row]).all(axis=1).sum()) if may_be_header else 1
-    return any(uses[code] > copies * ids.count(code) for code in ids)
-
-
-def _names_columns(rows: Rows, row: int, columns: list[int], numeric: set[int], uses: np.ndarray) -> bool:
-    kinds = rows.kinds[rows.row_codes(row)]
-    if kinds[0] == Kind.EMPTY and len(kinds) == rows.usual_width > 2 and rows.column(0)[row + 1 :].all():
-        return True  # pandas and R leave the index column without a name
-    above_numbers = [kinds[column] == Kind.NAME for column in numeric if column < len(kinds)]
-    if above_numbers and all(above_numbers) and named_ends(rows[row]):
-        return True
-    if _recurs(rows, row, columns, uses):
-        return False
-    if above_numbers:
-        return all(above_numbers) or (all(kinds[: max(columns) + 1] == Kind.NAME) and set(columns) <= numeric)
-    return _sounds_like_names(rows, row, columns) and not _looks_like_later_ids(rows, row, columns)
-
-
-def _is_data(rows: Rows, row: int, columns: list[int], numeric: set[int], uses: np.ndarray) -> bool:
-    kinds = rows.kinds[rows.row_codes(row)]
-    fits = [kinds[column] != Kind.NAME for column in numeric if column < len(kinds)]
-    if set(columns) <= numeric:
-        if rows.separator == "," and rows[row][:2] == ["0", "1"] and len(rows) > 1 and "2" not in rows.words:
-            return _recurs(rows, row, columns, uses)  # pandas heads unnamed columns with 0 and 1
-        return all(uses[code] > 1 for code in _ids(rows, row, columns) if rows.kinds[code] == Kind.NAME)
-    if (
-        (fits and all(fits) and len(kinds) == rows.usual_width)
-        or kinds[-1] == Kind.ATTRIBUTES
-        or len(rows) == 1
-    ):
-        return True
-    evidence = _recurs(rows, row, columns, uses), _looks_like_later_ids(rows, row, columns)
-    titled = any(
-        uses[code] == 1 and _TITLE_WORD.fullmatch(name_key(rows.words[code]))
-        for code in _ids(rows, row, columns)
-    )
-    return all(evidence) if titled or _sounds_like_names(rows, row, columns) else any(evidence)
-
-
-def _blends_in(rows: Rows, columns: list[int], uses: np.ndarray) -> bool:
-    """Whether a first row of names that never recur is unremarkable in this file."""
-    names = [rows.words[code] for code in _ids(rows, 0, columns)]
-    keys = list(map(name_key, names))
-    if any(_COLUMN_NAME.fullmatch(key) or _HEADING.fullmatch(key) for key in keys):
-        return False
-    # Column names often share a stem, as caller and callee do.
-    if len(keys) > 1 and len({key[:4] for key in keys}) == 1:
-        return False
-    below = rows.select(slice(1, 1000)).table(columns)
-    styles = {_style(rows.words[code]) for code in below.ravel() if rows.kinds[code] == Kind.NAME}
-    alone = ((uses[below] == 1) | (below == EMPTY)).all(axis=1)
-    # A title often has an empty line below it.
-    set_apart = rows.lines[1] - rows.lines[0] > 1
-    return styles.issuperset(map(_style, names)) and not set_apart and alone.mean() >= 0.25
-
-
-def _style(name: str) -> tuple[bool, bool, frozenset[str]]:
-    """A name's case, and what it has besides letters."""
-    others = frozenset("0" if sign.isdigit() else sign for sign in name if not sign.isalpha())
-    return name.islower(), name.isupper(), others
-
-
-def _is_size_line(rows: Rows, above: int, options: Options) -> bool:
-    """Whether the first row is "vertices edges", or "rows columns entries". Raises if it may be either."""
-    if len(rows) < 3 or rows.widths[0] not in (2, 3) or (rows.kinds[rows.row_codes(0)] != Kind.INTEGER).any():
-        return False
-    sizes, body = [int(word) for word in rows[0]], rows.select(slice(1, None))
-    ids = np.flatnonzero(rows.seen(body.table(options.columns or range(options.inputs or 8))))
-    numbers = [int(rows.words[code]) for code in ids[rows.kinds[ids] == Kind.INTEGER]]
+    sizes = list(map(int, table[row]))
+    listed = body.block(options.columns or range(options.inputs or MAX_INPUTS))
+    ids = np.flatnonzero(table.seen(listed))
+    numbers = {int(word) for word in table.spell(ids[table.kinds[ids] == Kind.INTEGER])}
     largest = max(numbers, default=0)
+    id_counts = (len(ids), largest, largest + 1)
+    stands_out = len(sizes) not in body.widths
+    is_certain = is_possible = False
     if options.layout == "adjacency":
-        # Each row is a vertex here, so the rows cannot be counted as edges.
-        if len(sizes) == 2 and sizes[0] == len(body) and rows.row_codes(0)[1] not in body.cells()[2]:
-            _refuse_size_line(rows, above)
-        return False
-    if len(sizes) == 3 and sizes[0] != sizes[1]:
-        return False
-    for vertices, edges in (sizes[-2:], sizes[:-3:-1]):
-        counts_vertices = vertices in (len(ids), largest, largest + 1)
-        no_edge = edges > largest + 1 and largest < 2 * len(ids)
-        if vertices < len(ids) or (vertices in numbers and vertices > 2 * len(ids)):
-            continue
-        # Vertices without edges are not listed at all, and edges may be listed both ways round.
-        counts_edges = len(body) == edges == sizes[-1] or (len(body) == 2 * edges and _is_symmetric(body))
-        stands_out = len(sizes) not in body.widths and options.inputs is not None
-        if counts_edges and (stands_out or (counts_vertices and no_edge)):
-            return True
-        if counts_edges or (counts_vertices and no_edge):
-            _refuse_size_line(rows, above)
-    return False
+        is_possible = len(sizes) == 2 and sizes[0] == len(body) and sizes[1] not in numbers
+    elif len(sizes) == 1:
+        is_mesh = sizes[0] == len(body) and options.inputs is None
+        is_certain = is_mesh and stands_out and (sizes[0] not in numbers or np.ptp(body.widths) == 0)
+        # A mesh never names an id twice in a row.
+        has_loops = ((listed[:, :1] == listed[:, 1:]) & (listed[:, 1:] != EMPTY)).any()
+        is_possible = (is_mesh and not has_loops) or (stands_out and sizes[0] in id_counts)
+    elif len(sizes) == 3 and sizes[0] != sizes[1]:
+        is_possible = options.inputs != 2 and sizes[0] == len(body) and sizes[1] in id_counts
+    else:
+        # Graphs count their vertices first, and hypergraphs their edges.
+        for vertices, edges, is_usual in ((*sizes[-2:], True), (sizes[-1], sizes[-2], options.inputs != 2)):
+            if vertices < len(ids) or (vertices in numbers and vertices > 2 * len(ids)):
+                continue
+            is_no_id = edges > largest + 1 and largest < 2 * len(ids)
+            is_halved = len(body) == 2 * edges and _lists_both_ways(body)
+            counts_edges = is_halved or (len(body) == edges and (is_usual or is_no_id))
+            is_certain |= counts_edges and (vertices in id_counts or (stands_out and bool(options.inputs)))
+            is_possible |= counts_edges or (vertices in id_counts and is_no_id)
+        # The first edge of a path that counts down matches both counts as well.
+        is_certain &= stands_out or not (
+            table[row][1] == body[0][0] and sizes[0] == sizes[1] + 1 == largest + 1
+        )
+    if is_possible and not is_certain:
+        _ask(table, row, "this may give the file's size, or be a function", skipped=row + 1)
+    return bool(is_certain)
 
 
-def _is_symmetric(rows: Rows) -> bool:
-    u, v = rows.table([0, 1]).T.astype(np.int64)
-    return np.array_equal(np.sort(u << 32 | v), np.sort(v << 32 | u))
-
-
-def _refuse_size_line(rows: Rows, above: int) -> NoReturn:
-    raise rows.error(
-        0,
-        f"this may give the graph's size, or be an edge: pass --header {above + 1} to skip it, "
-        f"or --header {above} to read it",
-    )
+def _lists_both_ways(table: FieldTable) -> bool:
+    u, v = table.block([0, 1]).T.astype(np.int64)
+    return np.array_equal(np.sort((u << 32) | v), np.sort((v << 32) | u))
