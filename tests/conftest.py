@@ -1,5 +1,7 @@
 import shutil
 import sys
+from contextlib import suppress
+from importlib import import_module
 
 import pytest
 from shim import fake_cupy
@@ -7,19 +9,22 @@ from shim import fake_cupy
 from gpuperc import GpupercError
 from gpuperc.backends import open_backends
 
+USERS_OF_CUPY = ["gpuperc.backends.cuda.card", "gpuperc.backends.cuda.memory"]
+
 
 @pytest.fixture
 def shim(monkeypatch):
     """Stands in for CuPy, so that the cuda backend runs the real kernels on the CPU."""
     if not shutil.which("g++"):
         pytest.skip("the shim needs g++")
-    holders_of_cupy = ["gpuperc.backends.cuda.card", "gpuperc.backends.cuda.backend"]
+    # Where CuPy is installed, these modules must have the real one again after the test.
+    with suppress(Exception):
+        import_module(USERS_OF_CUPY[0])
     monkeypatch.setitem(sys.modules, "cupy", fake_cupy)
-    for name in holders_of_cupy:
-        monkeypatch.delitem(sys.modules, name, raising=False)
-    yield fake_cupy
-    for name in holders_of_cupy:
-        sys.modules.pop(name, None)
+    for name in USERS_OF_CUPY:
+        monkeypatch.setattr(import_module(name), "cupy", fake_cupy)
+    fake_cupy.reset()
+    return fake_cupy
 
 
 def _open(request):

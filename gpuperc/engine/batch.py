@@ -11,12 +11,12 @@ from ..backends import Backend
 from ..counts.histogram import Histogram
 from ..counts.ranges import Ranges
 from ..model.point import Point
-from ..model.stream import critical_bins, p_of_threshold
+from ..model.stream import critical_values, p_of_threshold
 from . import trials as engine
 
 
 class WorkerLost(Exception):
-    """The batch will never come back, and must go to another lane."""
+    """The batch will never come back, and must go to another worker."""
 
 
 @dataclass(frozen=True)
@@ -28,15 +28,25 @@ class Batch:
 
 
 @dataclass
-class Counted:
+class BatchResult:
     histograms: dict[str, Histogram]
     rows: dict[str, NDArray[Any]]
+    """Each trial's number and values, if the batch asked to keep them."""
     seconds: float
     smallest_batch: int
+    """The fewest trials of this point that keep the device busy."""
+    witnessed: int = 0
+    """How many of a GPU's trials the CPU has computed again, and found equal."""
 
 
-def run_batch(backend: Backend, batch: Batch) -> Counted:
-    began, point = time.perf_counter(), batch.point
+Counted = BatchResult
+
+
+def run_batch(backend: Backend, batch: Batch) -> BatchResult:
+    """A GPU's counts come back only if they have passed the CPU's checks."""
+    began = time.perf_counter()
+    witnessed_before = backend.witnessed()
+    point = batch.point
     histograms = dict.fromkeys(point.statistics, Histogram())
     parts = []
     for start, stop in batch.ranges:
@@ -47,7 +57,13 @@ def run_batch(backend: Backend, batch: Batch) -> Counted:
             counts = engine.count_trials(backend, point, start, stop)
         histograms = {name: histogram + counts[name] for name, histogram in histograms.items()}
     rows = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]} if parts else {}
-    return Counted(histograms, rows, time.perf_counter() - began, backend.smallest_batch(point))
+    return BatchResult(
+        histograms=histograms,
+        rows=rows,
+        seconds=time.perf_counter() - began,
+        smallest_batch=1 if point.rare else backend.smallest_batch(point),
+        witnessed=backend.witnessed() - witnessed_before,
+    )
 
 
 def _counts_and_rows(
@@ -55,8 +71,7 @@ def _counts_and_rows(
 ) -> tuple[dict[str, Histogram], dict[str, NDArray[Any]]]:
     if point.critical:
         thresholds = backend.columns(point, start, stop)[:, 0]
-        return {"critical": Histogram.of(critical_bins(thresholds))}, {
-            "critical": p_of_threshold(point, thresholds)
-        }
+        histogram = Histogram.of(critical_values(point, thresholds))
+        return {"critical": histogram}, {"critical": p_of_threshold(point, thresholds)}
     rows = engine.trial_arrays(backend, point, start, stop)
     return {name: Histogram.of(column) for name, column in rows.items()}, rows

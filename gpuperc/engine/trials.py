@@ -1,5 +1,7 @@
 """Runs a point's trials on a backend: its kernels, then the solvers of its costs."""
 
+import math
+import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -15,24 +17,51 @@ from ..model.point import Point, check_point
 from ..model.stream import p_of_threshold
 
 MAX_THREADS = 4096
+# Short calls keep Ctrl-C prompt and the threads evenly loaded.
+FUNCTIONS_PER_CALL = 2**17
+SOLVED_FUNCTIONS_PER_CALL = 2**10
+GPU_CALL_SECONDS = 0.5
 Arrays = dict[str, NDArray[Any]]
+
+
+def runs_on_the_cpu(point: Point) -> bool:
+    """Whether the point's work is the CPU's, whichever backend was asked for."""
+    return bool(point.solver_costs or point.rare)
+
+
+def memory_per_call(backend: Backend, point: Point) -> int:
+    """Bytes of the host's memory."""
+    if point.rare:
+        from .. import rare
+
+        return rare.memory(point)
+    if point.solver_costs:
+        from .. import costs
+
+        return backend.memory(point) + costs.memory(point)
+    return backend.memory(point)
 
 
 def check_memory(backend: Backend, point: Point, calls: int = 1) -> None:
     """Refuses a point that `calls` calls at once could not fit. Allocates nothing."""
-    needed = backend.memory(point)
     if point.solver_costs:
         from .. import costs
 
         costs.check_size(point)
-        needed += costs.memory(point)
-    backend.check_device_memory(point)
+    if not point.rare:
+        backend.check_device_memory(point)
+    needed = memory_per_call(backend, point)
     size = f"K = {point.K:,} on n = {point.n:,}"
     check_host_memory(needed, size)
     check_host_memory(calls * needed, f"{size} in {calls} threads", ": use fewer threads")
 
 
 def trial_arrays(backend: Backend, point: Point, start: int, stop: int) -> Arrays:
+    """Each statistic's value in each trial."""
+    if point.rare:
+        from .. import rare
+
+        return {"rare": rare.estimates(point, start, stop)}
     columns = backend.columns(point, start, stop)
     if point.critical:
         return {"critical": p_of_threshold(point, columns[:, 0])}
@@ -40,6 +69,11 @@ def trial_arrays(backend: Backend, point: Point, start: int, stop: int) -> Array
 
 
 def count_trials(backend: Backend, point: Point, start: int, stop: int) -> dict[str, Histogram]:
+    """Each statistic's histogram."""
+    if point.rare:
+        from .. import rare
+
+        return {"rare": rare.count(point, start, stop)}
     solved = {name: Histogram.of(values) for name, values in _solved(point, start, stop).items()}
     return backend.histograms(point, start, stop) | solved
 
@@ -70,18 +104,52 @@ def trials(point: Point, numbers: range | int, backend: str = "auto", threads: i
     threads = available_cores() if threads is None else whole_number("threads", threads, 1, MAX_THREADS)
     check_host_memory(24 * len(numbers) * len(point.statistics), f"keeping {len(numbers):,} trials")
     opened = open_backends(backend)[0][0]
-    on_gpu = opened.name == "cuda" and not point.solver_costs
-    threads = 1 if on_gpu else max(1, min(threads, len(numbers)))
-    check_memory(opened, point, threads)
-    # Short calls keep Ctrl-C prompt and the threads evenly loaded.
-    functions_a_call = 2**28 if on_gpu else 2**10 if point.solver_costs else 2**17
-    step = max(opened.smallest_batch(point), min(functions_a_call // point.K, -(-len(numbers) // threads)))
+    if point.rare:
+        from .. import rare
+
+        point = rare.scheduled(point)
+    if opened.name == "cuda" and not runs_on_the_cpu(point):
+        parts = _on_a_gpu(opened, point, numbers)
+    else:
+        parts = _on_the_cpu(point, numbers, max(1, min(threads, len(numbers))))
+    return {name: np.concatenate([part[name] for part in parts]) for name in point.statistics}
+
+
+def _on_the_cpu(point: Point, numbers: range, threads: int) -> list[Arrays]:
+    cpu = open_backends("cpu")[0][0]
+    check_memory(cpu, point, threads)
+    functions_per_call = SOLVED_FUNCTIONS_PER_CALL if point.solver_costs else FUNCTIONS_PER_CALL
+    even_share = math.ceil(len(numbers) / threads)
+    step = 1 if point.rare else max(1, min(functions_per_call // point.K, even_share))
+
+    def run_from(start: int) -> Arrays:
+        return trial_arrays(cpu, point, start, min(start + step, numbers.stop))
+
     pool = ThreadPoolExecutor(threads)
     try:
-        starts = numbers[::step] or [numbers.start]
-        parts = list(
-            pool.map(lambda at: trial_arrays(opened, point, at, min(at + step, numbers.stop)), starts)
-        )
+        return list(pool.map(run_from, numbers[::step] or [numbers.start]))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-    return {name: np.concatenate([part[name] for part in parts]) for name in point.statistics}
+
+
+def _on_a_gpu(gpu: Backend, point: Point, numbers: range) -> list[Arrays]:
+    check_memory(gpu, point)
+    parts: list[Arrays] = []
+    step = 1
+    # In a thread of its own, so that the caller's current device stays what it was.
+    pool = ThreadPoolExecutor(1)
+    try:
+        while numbers or not parts:
+            step = max(step, gpu.smallest_batch(point))
+            chosen = numbers[:step]
+            began = time.perf_counter()
+            parts.append(pool.submit(trial_arrays, gpu, point, chosen.start, chosen.stop).result())
+            numbers = numbers[step:]
+            if time.perf_counter() - began < GPU_CALL_SECONDS / 4:
+                step *= 4
+    finally:
+        closing = pool.submit(gpu.close)
+        # After Ctrl-C the call in flight, and then the closing, end by themselves.
+        pool.shutdown(wait=False)
+    closing.result()
+    return parts

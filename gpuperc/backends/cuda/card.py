@@ -1,18 +1,62 @@
-"""One card, through CuPy: builds, memory and launches. Everything else in gpuperc is free of CuPy."""
+"""One card, through CuPy: builds and launches. Only this module and `memory` call CuPy's arrays."""
 
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import cupy
 import numpy as np
 from numpy.typing import NDArray
 
+from ...errors import GpupercError
+from ...machine import compiling
 from ...model.point import Point
-from . import shapes
-from .arguments import kernel_arguments, tables_key, tables_of
+from . import memory, shapes
+from .arguments import kernel_arguments, table_types, tables_key, tables_of
+from .errors import NoGpu, translated
+from .launch import LaunchResult, histograms_of_counts
 from .shapes import InShared, LaunchConfig, Limits
 from .source import Build, build_for
 
-TABLES_KEPT = 32
+PHILOX_BLOCK = 256
+# Blocks count in separate copies of the histograms, so that fewer of them queue at one bin.
+MOST_COPIES = 64
+BINS_IN_ALL_COPIES = 2**15
+# A block takes several trials at a turn where it will have at least this many turns.
+TURNS_PER_BLOCK = 64
+MOST_TRIALS_PER_TURN = 16
+
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
+
+
+def _on_the_card(
+    method: "Callable[Concatenate[Card, Parameters], Result]",
+) -> "Callable[Concatenate[Card, Parameters], Result]":
+    """Makes the card the thread's current one, and turns CuPy's errors into our own."""
+
+    @wraps(method)
+    def wrapper(card: "Card", /, *arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
+        try:
+            card._device.use()
+            return method(card, *arguments, **keywords)
+        except GpupercError:
+            raise
+        except Exception as error:
+            failure = translated(error, card.name)
+        raise failure
+
+    return wrapper
+
+
+@dataclass(frozen=True)
+class _Outputs:
+    """Where on the card a launch puts its results."""
+
+    first_row: int
+    rows: memory.DeviceArray
+    counts: memory.DeviceArray | None
 
 
 class Card:
@@ -23,111 +67,147 @@ class Card:
 
     def __init__(self, index: int) -> None:
         self._device = cupy.cuda.Device(index)
-        self._modules: dict[Build, Any] = {}
-        self._tables: dict[object, dict[str, Any]] = {}
         self._device.use()
-        attributes = self._device.attributes
         self.name: str = cupy.cuda.runtime.getDeviceProperties(index)["name"].decode()
-        self.total_bytes: int = self._device.mem_info[1]
-        self.limits = Limits(
-            attributes["MultiProcessorCount"],
-            attributes["MaxBlocksPerMultiprocessor"],
-            attributes["MaxSharedMemoryPerMultiprocessor"],
-            max(attributes["MaxSharedMemoryPerBlock"], attributes["MaxSharedMemoryPerBlockOptin"]),
+        self._check_compiler()
+        attributes = self._device.attributes
+        self._most_shared_bytes = max(
+            attributes["MaxSharedMemoryPerBlock"], attributes["MaxSharedMemoryPerBlockOptin"]
         )
+        self.limits = Limits(
+            multiprocessors=attributes["MultiProcessorCount"],
+            blocks_per_multiprocessor=attributes["MaxBlocksPerMultiprocessor"],
+            shared_per_multiprocessor=attributes["MaxSharedMemoryPerMultiprocessor"],
+            shared_per_block=self._most_shared_bytes,
+        )
+        self.memory = memory.DeviceMemory(self._device)
+        self._kernels: dict[tuple[Build, str], Any] = {}
 
-    def build(self, point: Point, shape: LaunchConfig) -> Any:
-        """Compiles the kernels that the point needs in this shape, unless that has been done."""
-        chosen = build_for(point, shape)
-        if chosen not in self._modules:
-            self._device.use()
-            module = cupy.RawModule(code=chosen.code, options=chosen.options)
-            module.compile()
-            self._modules[chosen] = module
-        return self._modules[chosen]
+    @_on_the_card
+    def versions(self) -> dict[str, str]:
+        """What a bug report needs to know about the card and its software."""
+        capability = self._device.compute_capability
+        return {
+            "compute capability": f"{capability[:-1]}.{capability[-1]}",
+            "CuPy": cupy.__version__,
+            "CUDA driver": _version_text(cupy.cuda.runtime.driverGetVersion()),
+            "CUDA runtime": _version_text(cupy.cuda.runtime.runtimeGetVersion()),
+            "NVRTC": "{}.{}".format(*cupy.cuda.nvrtc.getVersion()),
+        }
 
+    @_on_the_card
+    def prepare(self, point: Point, config: LaunchConfig) -> None:
+        """Compiles and uploads whatever a launch still needs, so that the launch can be timed alone."""
+        self._kernel(build_for(point, config), "trials")
+        self._tables(point)
+
+    @_on_the_card
+    def launch(
+        self, point: Point, config: LaunchConfig, trials: range, *, rows: int, bins: int | None = None
+    ) -> LaunchResult:
+        """Runs the trials, and keeps the last `rows` of them. With `bins`, the card also counts them all."""
+        width = len(point.kernel_statistics)
+        counts = None
+        if bins is not None:
+            copies = min(MOST_COPIES, 1 << (BINS_IN_ALL_COPIES // bins).bit_length())
+            counts = memory.zeros((copies, width, bins), np.int64)
+        outputs = _Outputs(trials.stop - rows, memory.empty((rows, width), np.int64), counts)
+        self._start_kernels(point, config, trials, outputs)
+        histograms = None if counts is None else histograms_of_counts(point, counts.get().sum(axis=0))
+        return LaunchResult(trials, outputs.rows.get(), histograms)
+
+    def columns(self, point: Point, config: LaunchConfig, start: int, stop: int) -> NDArray[np.int64]:
+        """A row for each trial, from one launch that nothing has checked."""
+        return self.launch(point, config, range(start, stop), rows=stop - start).rows
+
+    @_on_the_card
     def philox_only(self, point: Point, threads: int, calls: int) -> NDArray[np.int64]:
         """Each thread's first word after it has fed Philox its own output `calls` times."""
-        job = kernel_arguments(point)
-        job["trials"] = calls
-        self._device.use()
-        words = cupy.empty(threads, np.int64)
-        job["columns"] = words.data.ptr
-        self.build(point, LaunchConfig(32, InShared.NOTHING)).get_function("philox_only")(
-            (threads // 256,), (256,), (job,)
-        )
+        kernel = self._kernel(build_for(point, LaunchConfig(32, InShared.NOTHING)), "philox_only")
+        words = memory.empty(threads, np.int64)
+        arguments = kernel_arguments(point)
+        arguments["trials"] = calls
+        arguments["columns"] = words.data.ptr
+        kernel((threads // PHILOX_BLOCK,), (PHILOX_BLOCK,), (arguments,))
         return words.get()
 
-    def columns(self, point: Point, shape: LaunchConfig, start: int, stop: int) -> NDArray[np.int64]:
-        job = kernel_arguments(point)
-        self._device.use()
-        columns = cupy.empty((stop - start, len(point.kernel_statistics)), np.int64)
-        self._launch(point, shape, job, start, stop, columns)
-        return columns.get()
-
-    def counts(
-        self, point: Point, shape: LaunchConfig, start: int, stop: int, bins: int
-    ) -> NDArray[np.int64]:
-        """A dense histogram for each statistic, counted on the card."""
-        job, copies = kernel_arguments(point), min(64, 1 << (2**15 // bins).bit_length())
-        self._device.use()
-        counts = cupy.zeros((copies, len(point.kernel_statistics), bins), np.int64)
-        job["counts"], job["copies"], job["bins"] = counts.data.ptr, copies, bins
-        self._launch(point, shape, job, start, stop, None)
-        return counts.get().sum(axis=0)
-
-    def _launch(
-        self, point: Point, shape: LaunchConfig, job: NDArray[np.void], start: int, stop: int, columns: Any
-    ) -> None:
-        module, shared = self.build(point, shape), shapes.shared_bytes(point, shape)
-        kernel = module.get_function("trials")
-        kernel.max_dynamic_shared_size_bytes = shared
-        for name, table in self._uploaded(point).items():
-            job[name] = table.data.ptr
+    def _start_kernels(self, point: Point, config: LaunchConfig, trials: range, outputs: _Outputs) -> None:
+        """Returns when they have finished."""
+        build = build_for(point, config)
+        arguments = self._arguments(point, config, outputs)
         # Twice what surely fits: a build with few registers fits more, and a block too many ends at once.
-        resident = shapes.resident_blocks(point, self.limits, shape)
-        size = shapes.global_bytes(point, shape)
-        blocks, workspaces = self._workspaces(
-            min(stop - start, 2 * resident * self.limits.multiprocessors), size
-        )
-        job["workspaces"], job["workspace_bytes"], job["blocks_per_trial"] = (
-            workspaces.data.ptr,
-            size,
-            shape.blocks_per_trial,
-        )
-        job["trials_per_turn"] = min(16, max(1, (stop - start) // (64 * blocks)))
-        job["first_row"] = stop if columns is None else start
-        job["columns"] = 0 if columns is None else columns.data.ptr
-        # Multi-block greedy gives every trial of a launch a workspace of its own.
-        step = blocks if shape.blocks_per_trial > 1 else stop - start
-        for first in range(start, stop, step):
-            trials = min(step, stop - first)
-            counters = cupy.zeros(1 + (trials if shape.blocks_per_trial > 1 else 0), np.uint64)
-            job["first_trial"], job["trials"], job["next_trial"] = first, trials, counters.data.ptr
-            if shape.blocks_per_trial > 1:
-                job["unmatched"], job["trials_per_turn"] = counters.data.ptr + counters.itemsize, 1
+        wanted = 2 * shapes.resident_blocks(point, self.limits, config) * self.limits.multiprocessors
+        size = shapes.global_bytes(point, config)
+        blocks, address = self.memory.workspaces(min(len(trials), wanted), size)
+        arguments["workspaces"] = address
+        arguments["workspace_bytes"] = size
+
+        # Multi-block greedy needs a workspace for each trial, so its trials go in waves.
+        is_multi_block = config.blocks_per_trial > 1
+        wave_size = blocks if is_multi_block else len(trials)
+        waves = [trials[at : at + wave_size] for at in range(0, len(trials), wave_size)]
+        trials_per_turn = wave_size // (TURNS_PER_BLOCK * blocks)
+        arguments["trials_per_turn"] = min(MOST_TRIALS_PER_TURN, max(1, trials_per_turn))
+        # For each wave: the next trial to take, then what multi-block greedy leaves unmatched in each trial.
+        counters = memory.zeros((len(waves), 1 + (wave_size if is_multi_block else 0)), np.uint64)
+        shared_bytes = shapes.shared_bytes(point, config)
+        for number, wave in enumerate(waves):
+            next_trial = counters.data.ptr + number * counters.strides[0]
+            arguments["first_trial"] = wave.start
+            arguments["trials"] = len(wave)
+            arguments["next_trial"] = next_trial
+            if is_multi_block:
+                arguments["unmatched"] = next_trial + counters.itemsize
+                grid = (len(wave) * config.blocks_per_trial,)
                 for name in shapes.MULTI_BLOCK_KERNELS:
-                    module.get_function(name)(
-                        (trials * shape.blocks_per_trial,), (shapes.MULTI_BLOCK_THREADS,), (job,)
-                    )
-            kernel((min(blocks, trials),), (shape.threads,), (job,), shared_mem=shared)
+                    self._kernel(build, name)(grid, (shapes.MULTI_BLOCK_THREADS,), (arguments,))
+            grid = (min(blocks, len(wave)),)
+            self._kernel(build, "trials")(grid, (config.threads,), (arguments,), shared_mem=shared_bytes)
+        # The kernels run in the background, and must be done with the counters before those are freed.
+        self._device.synchronize()
 
-    def _workspaces(self, wanted: int, size: int) -> tuple[int, Any]:
-        """As many as are wanted and fit. A card that is short of memory runs fewer trials at once."""
-        free_bytes = self._device.mem_info[0] + cupy.get_default_memory_pool().free_bytes()
-        count = min(wanted, shapes.workspaces_in(free_bytes, size))
-        while True:
-            try:
-                return count, cupy.empty(count * size, np.uint8)
-            except MemoryError:
-                if count == 1:
-                    raise
-                count //= 2
+    def _arguments(self, point: Point, config: LaunchConfig, outputs: _Outputs) -> NDArray[np.void]:
+        arguments = kernel_arguments(point)
+        for name, table in self._tables(point).items():
+            arguments[name] = table.data.ptr
+        arguments["blocks_per_trial"] = config.blocks_per_trial
+        arguments["first_row"] = outputs.first_row
+        arguments["columns"] = outputs.rows.data.ptr
+        if outputs.counts is not None:
+            arguments["counts"] = outputs.counts.data.ptr
+            arguments["copies"], _, arguments["bins"] = outputs.counts.shape
+        return arguments
 
-    def _uploaded(self, point: Point) -> dict[str, Any]:
+    def _tables(self, point: Point) -> dict[str, memory.DeviceArray]:
         key = tables_key(point)
-        if key not in self._tables:
-            if len(self._tables) == TABLES_KEPT:
-                self._tables.clear()
-            self._tables[key] = {name: cupy.asarray(table) for name, table in tables_of(point).items()}
-        return self._tables[key]
+        tables = self.memory.tables(key)
+        return self.memory.add_tables(key, tables_of(point), table_types(point)) if tables is None else tables
+
+    def _kernel(self, build: Build, name: str) -> Any:
+        if (build, name) not in self._kernels:
+            # CuPy compiles a text once for each device, and shares its functions with the whole process.
+            module = cupy.RawModule(code=build.code, options=build.options)
+            compiling.set()
+            try:
+                module.compile()
+            finally:
+                compiling.clear()
+            kernel = module.get_function(name)
+            if name == "trials":
+                # A limit for each launch would race with another thread's. This one is the same for all.
+                kernel.max_dynamic_shared_size_bytes = self._most_shared_bytes - kernel.shared_size_bytes
+            self._kernels[build, name] = kernel
+        return self._kernels[build, name]
+
+    def _check_compiler(self) -> None:
+        capability = int(self._device.compute_capability)
+        if capability < 75 and cupy.cuda.nvrtc.getVersion()[0] >= 13:
+            raise NoGpu(
+                f"CUDA 13 cannot compile for {self.name} (sm_{capability}): "
+                "install the extra cuda12 in place of cuda13"
+            )
+
+
+def _version_text(version: int) -> str:
+    """CUDA writes 12.4 as 12040."""
+    return f"{version // 1000}.{version % 1000 // 10}"
