@@ -25,6 +25,11 @@ def choose_separator(lines: list[str]) -> str:
     # A lone field says nothing about the separator.
     sample = [line for line in sample if any(separator in line.strip() for separator in SEPARATORS)]
 
+    # A grid of tabs may have blank cells, which would be lost among spaces.
+    tab_counts = {line.count("\t") for line in sample}
+    if len(tab_counts) == 1 and min(tab_counts) > 1 and not any(" " in line for line in sample):
+        return "\t"
+
     def merit(separator: str) -> tuple[bool, ...]:
         """Reasons to choose it, the strongest first."""
         rows = [line.split(None if separator == " " else separator) for line in sample]

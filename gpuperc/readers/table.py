@@ -144,9 +144,13 @@ def excerpt(text: str) -> str:
 def read_rows(source: Any, encoding: str | None = None, ids: Container[str] = ()) -> FieldTable:
     """A file's table, without any empty columns before it. A line that starts with one of `ids` is a row."""
     path = path_of(source)
-    table = table_of(path, read_lines(path, encoding))
+    text = read_lines(path, encoding)
+    # These tables have cells that list ids with spaces, which must not pass for the separator.
+    top = [line.strip(" ") for line in text[:1000] if line.strip()]
+    separator = "\t" if 2 * sum("\t" in line for line in top) > len(top) else None
+    table = table_of(path, text, separator=separator)
     if rows := {line for line, fields in table.hashtag_lines.items() if fields[0] in ids}:
-        table = table_of(path, table.text, not_comments=rows)
+        table = table_of(path, text, not_comments=rows, separator=separator)
     if not len(table):
         return table
     _, columns, codes = table.cells()

@@ -5,18 +5,12 @@ import gzip
 import networkx as nx
 import numpy as np
 import pytest
+from reading import named_functions
 
 from gpuperc import GpupercError, Workload, load, read_workload, run
 from gpuperc.cli import execute
 
 SETTINGS = {"n": 170, "p": 0.2, "trials": 300}
-
-
-def named_functions(workload):
-    return [
-        [workload.labels[message] for message in function[:arity]]
-        for function, arity in zip(workload.functions, workload.arities, strict=True)
-    ]
 
 
 def test_a_file_a_graph_an_array_and_a_list_draw_the_same_trials(tmp_path):

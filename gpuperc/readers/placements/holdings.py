@@ -49,7 +49,8 @@ def holdings_of(listed: ListedHoldings, workload: Workload, name: str) -> Holdin
     if unneeded and not copies:
         raise GpupercError(
             f"{name} names none of the workload's messages: it has {some(list(unneeded))}, "
-            f"and the workload has {some(workload.labels)}"
+            f"and the workload has {some(workload.labels)}; if a table's columns were mistaken, "
+            "name them with --placement-columns NODE,MESSAGE"
         )
     summary = (
         f"{name}: read {counted(len(held), 'node')} ({some(list(held), shown=3)}) with {copies:,} "

@@ -93,11 +93,11 @@ def _is_header(table: FieldTable, fields: list[str], line: Line) -> bool:
 
 
 def _is_unlike_the_rest(table: FieldTable) -> bool:
+    """Whether the first row has only new names, of which one looks like nothing in its column."""
     below = table.select(slice(1, 1000))
-    return len(below) > 0 and all(
-        look(name) not in set(map(look, below.spell(below.column(column)))) or not name
-        for column, name in enumerate(table[0][:MAX_COLUMN])
-    )
+    columns = [(name, below.spell(below.column(at))) for at, name in enumerate(table[0][:MAX_COLUMN]) if name]
+    are_new = all(kind_of(name) == Kind.NAME and name not in cells for name, cells in columns)
+    return are_new and any(look(name) not in set(map(look, cells)) for name, cells in columns)
 
 
 def _may_be_title(names: list[str], table: FieldTable) -> bool:
@@ -129,6 +129,13 @@ def _given_columns(given: list[str], names: list[str], body: FieldTable) -> _Col
 
 def _named_columns(names: list[str], body: FieldTable, labels: set[str]) -> _Columns | None:
     """What the header says. None if it says no more than that each row starts with its node."""
+    words = names[0].split() if len(names) == 1 else []
+    if (
+        len(words) == 2
+        and columns_named(NODE_COLUMN, words) == [1]
+        and MESSAGE_COLUMN.search(name_key(words[0]))
+    ):
+        raise body.error(0, "separate the cells as the header's are, and put quotes around a list of nodes")
     if len(names) < 2 or _may_be_title(names, body):
         return None
     node_columns = columns_named(NODE_COLUMN, names)
@@ -159,7 +166,10 @@ def _named_columns(names: list[str], body: FieldTable, labels: set[str]) -> _Col
 
 def _is_message_column(name: str) -> bool:
     words = re.findall("[a-z]+", re.sub(r"(?i)[ _-]?(ids?|names?)\b", "", name).lower())
-    return bool(words) and all(MESSAGE_COLUMN.match(word) or len(word) == 1 for word in words)
+    # `storage` alone is more often a size.
+    return words not in ([], ["storage"]) and all(
+        MESSAGE_COLUMN.match(word) or len(word) == 1 for word in words
+    )
 
 
 def _labels_in(body: FieldTable, column: int, labels: set[str]) -> set[str]:
@@ -183,8 +193,6 @@ def _lines_in_columns(body: FieldTable, names: list[str], columns: _Columns, lab
             cells.get(owner, []).append(field)
         held = [name for at in columns.messages for cell in cells[at] for name in messages_in(cell, labels)]
         node = ",".join(filter(None, cells[columns.node])).strip().removesuffix(":")
-        if columns.node < len(names) and names[columns.node].lower().endswith("s") and columns.node:
-            node = node.replace(", ", ",").replace(" ", ",")
         says_nothing = not held and any(cell for at in columns.messages for cell in cells[at])
         lines.append(Line(node, held, is_marked=False, says_nothing=says_nothing))
     return lines
@@ -238,8 +246,7 @@ def _by_node(body: FieldTable, lines: list[Line], lists_nodes: bool) -> dict[str
     held: dict[str, list[str]] = {}
     first_row: dict[str, int] = {}
     for row, line in enumerate(lines):
-        for node in re.split("[,;|]", line.node.strip("[]{}")) if lists_nodes else [line.node]:
-            node = node.strip(" '") if lists_nodes else node
+        for node in _nodes_in(line.node) if lists_nodes else [line.node]:
             if not node.strip("-–—"):
                 raise body.error(row, "the node has no name")
             if first_row.setdefault(node, row) != row and not may_recur:
@@ -250,3 +257,10 @@ def _by_node(body: FieldTable, lines: list[Line], lists_nodes: bool) -> dict[str
                 )
             held.setdefault(node, []).extend(line.messages)
     return held
+
+
+def _nodes_in(cell: str) -> list[str]:
+    """`h1 h2` is two nodes, and `host 1` is one."""
+    cell = cell.strip("[]{}")
+    is_spaced = len(set(map(numbered_form, cell.split()))) == 1
+    return [node.strip(" '") for node in re.split(r"[,;|\s]+" if is_spaced else "[,;|]", cell)]

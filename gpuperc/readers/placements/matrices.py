@@ -1,6 +1,7 @@
 """A placement as a matrix of ticks, with either the nodes or the messages as its rows."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
@@ -9,8 +10,8 @@ from numpy.typing import NDArray
 
 from ...errors import GpupercError
 from ..ids import Kind, counts_from, kind_of, some
-from ..table import FieldTable, excerpt
-from ..vocabulary import CAPACITY_COLUMN, MESSAGE_COLUMN, NODE_COLUMN, columns_named, name_key
+from ..table import EMPTY, FieldTable, excerpt
+from ..vocabulary import CAPACITY_COLUMN, MESSAGE_COLUMN, NODE_COLUMN, columns_named, matches, name_key
 from .holdings import ListedHoldings, capacities_in
 
 NODES_AS_ROWS = ["rows", "columns"]
@@ -43,22 +44,46 @@ def holdings_of_array(matrix: NDArray[Any], labels: Sequence[str]) -> ListedHold
     return ListedHoldings("a matrix with a row for each message", _held(matrix.T == 1, None, labels))
 
 
+@dataclass(frozen=True)
+class _Ticks:
+    """A table that may be a matrix. `values` has the cells of `columns`, in each row of `body`."""
+
+    body: FieldTable
+    names: list[str]
+    """The header, or nothing."""
+    side_column: int | None
+    columns: list[int]
+    values: NDArray[np.float64]
+
+    @property
+    def top(self) -> list[str] | None:
+        return [self.names[column] for column in self.columns] if self.names else None
+
+    @property
+    def side(self) -> list[str] | None:
+        return None if self.side_column is None else self.body.spell(self.body.column(self.side_column))
+
+    @property
+    def corner(self) -> str | None:
+        return self.names[self.side_column] if self.names and self.side_column is not None else None
+
+
 def read_matrix(
     table: FieldTable, labels: Sequence[str], header: int | None, orientation: list[str] | None
 ) -> ListedHoldings | None:
     """None if the table is no matrix, unless the user has given its `orientation`."""
     if header == 0 and not orientation:
         return None
-    starts = range(min(len(table), MOST_ROWS_ABOVE)) if header is None else [max(0, header - 1)]
-    for start in starts:
+    for start in range(min(len(table) - 1, MOST_ROWS_ABOVE)) if header is None else [max(0, header - 1)]:
         rows = table.below(start)
         has_top = _has_top(rows, len(labels)) if header is None else header > 0
-        if len(rows) > has_top and (holdings := _read_ticks(rows, has_top, labels, orientation)):
-            return holdings
+        if ticks := _ticks_of(rows.below(int(has_top)), rows[0] if has_top else [], set(labels)):
+            by_node = orientation == NODES_AS_ROWS if orientation else _nodes_are_rows(rows, ticks, labels)
+            if by_node is not None:
+                return _holdings(ticks, labels, by_node)
         # Only a title may stand above a matrix.
-        if table.widths[start] >= table.widths[start:].max() - 1 and table.separator != " ":
-            break
-        if table.widths[start] > 1 and not set(labels).isdisjoint(table[start][1:]):
+        is_full_row = table.separator != " " and rows.widths[0] >= max(2, rows.widths.max() - 1)
+        if is_full_row or not set(labels).isdisjoint(rows[0][1:]):
             break
     if orientation:
         raise table.error(0, "a matrix has only 1 and 0, true and false, or x and blanks in its cells")
@@ -69,7 +94,7 @@ def _has_top(table: FieldTable, m: int) -> bool:
     first = table[0]
     if len(set(first)) < len(first):
         return False
-    has_corner = not first[0] or bool(columns_named(NODE_COLUMN, first[:1])) or _heads_messages(first[0])
+    has_corner = not first[0] or matches(NODE_COLUMN, first[0]) or _heads_messages(first[0])
     is_counted = counts_from(0, first) and len(table) == m + 1
     return has_corner or is_counted or not np.isin(table.values(table.row_codes(0)[1:]), (0, 1)).all()
 
@@ -78,102 +103,94 @@ def _heads_messages(name: str) -> bool:
     return bool(MESSAGE_COLUMN.match(name_key(name))) and not name[-1].isdigit()
 
 
-def _read_ticks(
-    table: FieldTable, has_top: bool, labels: Sequence[str], orientation: list[str] | None
-) -> ListedHoldings | None:
-    body = table.below(int(has_top))
-    names = table[0] if has_top else []
+def _ticks_of(body: FieldTable, names: list[str], labels: set[str]) -> _Ticks | None:
     width = len(names) or int(body.widths.max())
-    if len(body) * width > max(10**7, 100 * body.widths.sum()) or (not has_top and body.widths.min() < width):
+    # Only a header, and separators other than spaces, show where a blank cell is.
+    is_ragged = (body.widths != width).any() and (not names or body.separator == " ")
+    if width < 2 or is_ragged or len(body) * width > max(10**7, 100 * body.widths.sum()):
         return None
     cells = body.block(range(width))
     values = body.values(cells)
-    is_tick = (values == 0) | (values == 1)
-    node_columns = columns_named(NODE_COLUMN, names)
-    has_side = (
-        node_columns or not is_tick[:, 0].all() or (names and (not names[0] or _heads_messages(names[0])))
-    )
-    side_column = (node_columns or [0])[0] if has_side else None
-    others = [column for column in range(width) if column != side_column]
-    others = [column for column in others if column not in columns_named(CAPACITY_COLUMN, names)]
-    is_filled = cells != 0
-    # Under a header, a column that is mostly something else is a remark.
-    ticked = [at for at in others if 2 * (is_tick[:, at] & is_filled[:, at]).sum() >= is_filled[:, at].sum()]
-    ticked = [at for at in others if at in ticked or (names and names[at] in labels)]
-    is_mostly_ticks = 2 * (is_tick & is_filled)[:, ticked].sum() > is_filled[:, ticked].sum()
-    if (
-        len(ticked) < (1 if orientation else 2)
-        or not is_mostly_ticks
-        or not (has_top or is_tick[:, others].all())
-    ):
+    filled = (cells != EMPTY).sum(axis=0)
+    others = ((values != 0) & (values != 1)).sum(axis=0)
+    side_column = next(iter(columns_named(NODE_COLUMN, names)), None)
+    if side_column is None and (others[0] or (names and (not names[0] or _heads_messages(names[0])))):
+        side_column = 0
+    is_cell = np.ones(width, bool)
+    is_cell[[*columns_named(CAPACITY_COLUMN, names), *([] if side_column is None else [side_column])]] = False
+    if names:
+        # A column that is mostly something else is a remark, unless a message heads it.
+        is_cell &= (2 * others <= filled) | np.array([name in labels for name in names])
+    if is_cell.sum() < 2 or 2 * others[is_cell].sum() >= filled[is_cell].sum():
         return None
-    top = [names[column] for column in ticked] if has_top else None
-    side = None if side_column is None else body.spell(cells[:, side_column])
-    if orientation:
-        nodes_are_rows: bool | None = orientation == NODES_AS_ROWS
-    else:
-        corner = None if side_column is None or not has_top else names[side_column]
-        nodes_are_rows = _nodes_are_rows(table, corner, top, side, labels, (len(body), len(ticked)))
-    if nodes_are_rows is None:
+    if not names and others[is_cell].any():
         return None
-    for row, column in np.argwhere(~is_tick[:, ticked]):
-        cell = excerpt(body.words[cells[row, ticked[column]]])
-        raise body.error(row, f"{cell} under {excerpt(names[ticked[column]])} must be 1 or 0")
-    if body.widths.max() > width:
-        raise body.error(body.widths.argmax(), f"the row has more cells than the {width:,} of the header")
-    ticks = values[:, ticked] == 1
-    nodes, messages, ticks = (side, top, ticks) if nodes_are_rows else (top, side, ticks.T)
-    if nodes and len(set(nodes) - {""}) < len(nodes):
-        raise table.error(0, "each node of a matrix needs a name of its own")
-    # `replay` numbers the messages in the order of the workload's labels.
-    is_counted = messages is None or (not nodes_are_rows and counts_from(0, messages))
-    if is_counted and ticks.shape[1] == len(labels) and set(messages or ()) != set(labels):
-        messages = list(labels)
-    if messages is None:
-        raise table.error(0, f"this matrix must name its messages, or have all {len(labels):,} of them")
-    held = _held(ticks, nodes, messages)
-    form = f"a matrix with a row for each {'node' if nodes_are_rows else 'message'}"
-    if remarks := [names[column] for column in others if column not in ticked]:
-        form += f", without the column{'s' * (len(remarks) > 1)} {some(remarks)}"
-    return ListedHoldings(
-        form, held, capacities_in(body, names, held) if nodes_are_rows else None, is_matrix=True
-    )
+    return _Ticks(body, names, side_column, np.flatnonzero(is_cell).tolist(), values[:, is_cell])
 
 
-def _nodes_are_rows(
-    table: FieldTable,
-    corner: str | None,
-    top: list[str] | None,
-    side: list[str] | None,
-    labels: Sequence[str],
-    shape: tuple[int, int],
-) -> bool | None:
+def _nodes_are_rows(table: FieldTable, ticks: _Ticks, labels: Sequence[str]) -> bool | None:
     """Which edge names the messages. None if the table may as well be lists of messages."""
-    height, width = shape
-    is_counted = height == len(labels) and (side is None or counts_from(0, side))
+    top, side, corner = ticks.top, ticks.side, ticks.corner
+    height, width = ticks.values.shape
+    is_like_replay = height == len(labels) and (side is None or counts_from(0, side))
     if top is None:
-        if side is not None or not is_counted:
+        if side is not None or not is_like_replay:
             return None
         if height > 2 and height != width:
             return False
         raise table.error(0, f"this may be a matrix: {WHICH_WAY}, or --placement-header 0 if it is lists")
     top_fit = _fit(top, labels)
     side_fit = _fit(side or [], labels)
-    if corner and columns_named(NODE_COLUMN, [corner]):
+    if corner and matches(NODE_COLUMN, corner):
         return True if top_fit else None
-    if is_counted and (not top_fit or counts_from(0, top)) and not corner:
-        side_fit = _Fit.EXACT
     if corner and _heads_messages(corner):
         return False if side_fit else None
-    # Without an empty corner, numbers along the top may be the first node's messages.
-    is_list = corner != "" and Kind.NAME not in map(kind_of, top) and not (is_counted and side is None)
-    if is_list or not (top_fit or side_fit):
+    if is_like_replay and not corner and (not top_fit or counts_from(0, top)):
+        side_fit = _Fit.EXACT
+    elif corner != "" and Kind.NAME not in map(kind_of, top) and (side is None or _may_be_lists(ticks)):
         return None
     if top_fit > side_fit:
         return True
     if side_fit > top_fit and (not top_fit or side is None or (top_fit, side_fit) == (_Fit.SOME, _Fit.EXACT)):
         return False
+    if not top_fit:
+        return None
     raise table.error(0, f"both the top and the side of this matrix could name the messages: {WHICH_WAY}")
+
+
+def _may_be_lists(ticks: _Ticks) -> bool:
+    """Whether each row could list the messages 0 and 1, which it would not name twice."""
+    cells = ticks.body.block(ticks.columns)
+    is_numeric = Kind.NAME not in ticks.body.kinds[cells]
+    return is_numeric and all(len(set(row) - {EMPTY}) == np.count_nonzero(row) for row in cells.tolist())
+
+
+def _holdings(ticks: _Ticks, labels: Sequence[str], nodes_are_rows: bool) -> ListedHoldings:
+    body, names = ticks.body, ticks.names
+    for row, place in np.argwhere((ticks.values != 0) & (ticks.values != 1)):
+        column = ticks.columns[place]
+        raise body.error(row, f"{excerpt(body[row][column])} under {excerpt(names[column])} must be 1 or 0")
+    if names and body.widths.max() > len(names):
+        raise body.error(
+            body.widths.argmax(), f"the row has more cells than the {len(names):,} of the header"
+        )
+    nodes, messages = (ticks.side, ticks.top) if nodes_are_rows else (ticks.top, ticks.side)
+    values = ticks.values if nodes_are_rows else ticks.values.T
+    if nodes and len(set(nodes) - {""}) < len(nodes):
+        raise body.error(0, "each node of a matrix needs a name of its own")
+    # `replay` numbers the messages in the order of the workload's labels.
+    is_counted = messages is None or (not nodes_are_rows and not ticks.corner and counts_from(0, messages))
+    if is_counted and values.shape[1] == len(labels) and set(messages or ()) != set(labels):
+        messages = list(labels)
+    if messages is None:
+        raise body.error(0, f"this matrix must name its messages, or have all {len(labels):,} of them")
+    held = _held(values == 1, nodes, messages)
+    capacities = capacities_in(body, names, held) if nodes_are_rows else None
+    form = f"a matrix with a row for each {'node' if nodes_are_rows else 'message'}"
+    used = {ticks.side_column, *ticks.columns, *(columns_named(CAPACITY_COLUMN, names) if capacities else ())}
+    if remarks := [name for column, name in enumerate(names) if column not in used]:
+        form += f", without {some(remarks)}"
+    return ListedHoldings(form, held, capacities, is_matrix=True)
 
 
 def _fit(names: list[str], labels: Sequence[str]) -> _Fit:

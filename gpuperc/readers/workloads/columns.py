@@ -7,11 +7,10 @@ from typing import NoReturn
 import numpy as np
 
 from ...model.limits import MAX_INPUTS
-from ..ids import Kind, counts_from
+from ..ids import Kind, counts_from, look
 from ..options import ReadOptions
 from ..table import FieldTable
 from ..vocabulary import ID_STEM, MEASURE, ROW_NUMBER, matches, named_ends, stem
-from .matrices import matrix_readings
 
 # A table is judged by its first few columns. Only a matrix or a list of ids is wider, and those show at once.
 _COLUMNS_JUDGED = 2 * MAX_INPUTS
@@ -66,9 +65,9 @@ def _account_for_other_columns(table: FieldTable, names: list[str]) -> None:
         raise table.error(0, "the header puts a weight or a time first: name the ids' columns with --columns")
     if _says_weights_follow(table, names):
         return
-    if matrix_readings(table):
-        _ask(table, 0, "this may be a matrix")
-    if width > max(4, len(table) + 1) and not names and _kinds(table, 1) == _kinds(table, width - 1):
+    # Names such as V1, V2, V3 or a, b, c say nothing about what their columns hold.
+    is_described = width <= len(names) and len(set(map(stem, names))) > 1
+    if width > max(3, len(table) + 1) and not is_described and _kinds(table, 1) == _kinds(table, width - 1):
         _ask(table, 0, "the table is wider than it is long")
     if _first_column_counts(table) or (names and matches(ROW_NUMBER, names[0]) and table.is_key(0)):
         _ask(table, 0, "the first column may number the rows")
@@ -76,21 +75,21 @@ def _account_for_other_columns(table: FieldTable, names: list[str]) -> None:
         _ask(table, 0, "the first two columns share no id, and two others do")
     if re.search(r":( |$)", table[0][0]):
         _ask(table, 0, "a colon may end a vertex's name")
-    # Names such as V1, V2, V3 or a, b, c say nothing about what their columns hold.
-    is_described = width <= len(names) and len(set(map(stem, names))) > 1
-    is_ragged = _is_ragged(table) and width > len(names)
+    is_ragged = not is_described and _is_ragged(table)
     for column in range(2, min(width, _COLUMNS_JUDGED)):
         is_like_ids = np.isin(table.kinds[table.column(column)], list(_kinds(table, 1)))
-        if is_ragged and is_like_ids.any():
+        if not is_like_ids.any() or (column < len(names) and matches(MEASURE, names[column])):
+            continue
+        if is_ragged:
             odd = np.flatnonzero(table.widths != table.usual_width)[0]
             _ask(table, odd, f"it has {table.widths[odd]} fields where others have {table.usual_width}")
-        is_measure = column < len(names) and matches(MEASURE, names[column])
-        if (
-            is_like_ids.any()
-            and not is_measure
-            and _may_hold_ids(table.select(is_like_ids), column, is_described)
-        ):
-            _ask(table, is_like_ids.argmax(), f"column {table.column_number(column)} may hold ids too")
+        rows = table.select(is_like_ids)
+        if Kind.NAME in _kinds(rows, column):
+            may_hold_ids = _names_may_be_ids(rows, column, is_described)
+        else:
+            may_hold_ids = column == 2 and _numbers_may_be_ids(rows)  # ids do not resume after a weight
+        if may_hold_ids:
+            _ask(rows, 0, f"column {table.column_number(column)} may hold ids too")
 
 
 def _says_weights_follow(table: FieldTable, names: list[str]) -> bool:
@@ -102,28 +101,49 @@ def _says_weights_follow(table: FieldTable, names: list[str]) -> bool:
     )
 
 
-def _may_hold_ids(table: FieldTable, column: int, is_described: bool) -> bool:
-    """Whether a column of the same kind as the ids could hold more of them, and not weights or labels."""
+def _names_may_be_ids(table: FieldTable, column: int, is_described: bool) -> bool:
+    """Labels are few, or look unlike the ids, and are never ids themselves."""
     ids = table.block([0, 1])
-    cells = table.column(column)
-    variety = table.seen(cells).sum()
-    if (table.kinds[cells] == Kind.NAME).any():
-        # Words that spaces have cut from a name are as varied as names are. Labels are few.
-        few = 1 if table.separator == " " else max(1, len(table) / 2)
-        is_cut_name = table.separator == " " and table.seen(table.column(column + 1)).sum() > few
-        is_varied = not is_described and Kind.NAME in _kinds(table, 0) and (variety > few or is_cut_name)
-        return bool(is_varied or table.seen(ids)[cells].any())
-    # A function never names an id twice, while a weight equals one of its row's ids now and then.
-    coincidences = (ids == cells[:, None]).sum()
-    if 2 * coincidences * table.seen(ids).sum() >= len(table):
+    if table.seen(ids)[table.column(column)].any():
+        return True
+    if is_described or Kind.NAME not in _kinds(table, 0):
         return False
-    if 5 * variety < 3 * min(table.seen(column).sum() for column in ids.T):
+    if table.separator == " " and not _share_ids(table, 0, 1, least=0):
+        return _variety(table, column) > 1  # the first two columns may be the two words of one name
+    looks = set(map(look, table.spell(ids[:1000].ravel())))
+    is_alike = looks.issuperset(map(look, table.spell(table.column(column)[:1000])))
+    return (
+        is_alike and _is_as_varied_as_ids(table, column) and _variety(table, column) > min(2, len(table) / 2)
+    )
+
+
+def _numbers_may_be_ids(table: FieldTable) -> bool:
+    """Whether the third column is as varied as the ids, lies in their range, and is no weight by chance."""
+    ids = table.block([0, 1])
+    cells = table.column(2)
+    id_count = table.seen(ids).sum()
+    # A function never names an id twice, while a weight equals one of its row's ids now and then.
+    if 2 * (ids == cells[:, None]).sum() * id_count >= len(table) or not _is_as_varied_as_ids(table, 2):
         return False
     sample = slice(None, None, len(table) // 10_000 + 1)
-    numbers = table.values(ids[sample, 1:] if Kind.NAME in _kinds(table, 0) else ids[sample])
-    margin = max(1, np.ptp(numbers) / 2)
+    numbers = table.values(ids[sample])
+    numbers = numbers[~np.isnan(numbers)]
     others = table.values(cells[sample])
+    if 10 * others.max() < numbers.max() or others.min() < 0 <= numbers.min():
+        return False
+    # Sparse ids have no range to speak of, but no weight meets one by chance.
+    if numbers.max() > 10 * id_count and table.seen(ids)[cells].any():
+        return True
+    margin = max(2, np.ptp(numbers) / 2)
     return bool(numbers.min() - margin <= others.min() and others.max() <= numbers.max() + margin)
+
+
+def _variety(table: FieldTable, column: int) -> int:
+    return int(table.seen(table.column(column)).sum())
+
+
+def _is_as_varied_as_ids(table: FieldTable, column: int) -> bool:
+    return _variety(table, column) >= 0.6 * min(_variety(table, 0), _variety(table, 1))
 
 
 def _kinds(table: FieldTable, column: int) -> set[int]:
@@ -174,7 +194,7 @@ def _linked_columns(table: FieldTable) -> tuple[int, int] | None:
 
 def _ask(table: FieldTable, row: int | np.integer, cause: str) -> NoReturn:
     """Refuses the table, with a flag for each reading that its shape allows."""
-    readings = matrix_readings(table) + _list_readings(table)
+    readings = _readings(table)
     if row == 0 and table.widths[0] != table.usual_width:
         readings.append("--header 1 if it is a title")
     has_names = table.separator == " " and Kind.NAME in _kinds(table, 1)
@@ -183,7 +203,7 @@ def _ask(table: FieldTable, row: int | np.integer, cause: str) -> NoReturn:
     raise table.error(row, f"{cause}: pass {', '.join(readings)}, or {last}{spaces}")
 
 
-def _list_readings(table: FieldTable) -> list[str]:
+def _readings(table: FieldTable) -> list[str]:
     width = int(table.widths.max())
     is_regular = table.widths.min() == width
     readings = ["--layout adjacency if a row is a vertex and its neighbours"]
@@ -191,6 +211,8 @@ def _list_readings(table: FieldTable) -> list[str]:
         readings.insert(0, "--layout columns if a column is one function")
     if width <= MAX_INPUTS:
         readings.append(f"--inputs {width if is_regular else 'all'} if a row is one function")
+    if table.is_key(0) and is_regular and not any(Kind.NAME in _kinds(table, at) for at in (1, width - 1)):
+        readings.append("--layout incidence if each cell but 0 joins its row to its column")
     choices = [_linked_columns(table)]
     if is_regular and table.is_key(0) and width <= MAX_INPUTS + 1:
         choices = [(1, 2), tuple(range(1, width)), *choices]

@@ -125,7 +125,9 @@ class _RowJudge:
         """Whether this row's ids follow the one pattern of the ids below, as in n1, n2, n17 or a, b, c."""
 
         def pattern(word: str) -> str:
-            return "letter" if len(word) == 1 and word.isalpha() else numbered_form(word)
+            if len(word) == 1 and word.isalpha():
+                return "a" if word.islower() else "A"
+            return numbered_form(word)
 
         others = self.ids[row + 1 : row + 100] if row + 1 < len(self.ids) else self.ids[:row]
         patterns = set(map(pattern, self.table.spell(others[others != EMPTY])))
@@ -182,7 +184,8 @@ def _is_size_line(table: FieldTable, row: int, options: ReadOptions) -> bool:
             is_no_id = edges > largest + 1 and largest < 2 * len(ids)
             is_halved = len(body) == 2 * edges and _lists_both_ways(body)
             counts_edges = is_halved or (len(body) == edges and (is_usual or is_no_id))
-            is_certain |= counts_edges and (vertices in id_counts or (stands_out and bool(options.inputs)))
+            counts_ids = vertices == len(ids) or (vertices in id_counts and edges not in numbers)
+            is_certain |= counts_edges and (counts_ids or (stands_out and bool(options.inputs)))
             is_possible |= counts_edges or (vertices in id_counts and is_no_id)
         # The first edge of a path that counts down matches both counts as well.
         is_certain &= stands_out or not (

@@ -1,6 +1,5 @@
 """Dense matrices: the adjacency matrix of a graph, and the incidence table of a bipartite one."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..ids import Kind, counts_from
 from ..options import ReadOptions
-from ..table import FieldTable
+from ..table import EMPTY, FieldTable
 from ..vocabulary import name_key, named_ends
 from .functions import ListedFunctions, two_sided
 
@@ -34,18 +33,20 @@ class _Matrix:
         """Whether the top and the side could name the same vertices. R heads vertex 1 with V1 or X1."""
         if not (self.top and self.side) or set(self.top) == set(self.side):
             return True
-        return all(
-            re.sub(r"^\D+(?=\d)", "", name_key(top)) == name_key(side) or name_key(top) == name_key(side)
-            for top, side in zip(self.top, self.side, strict=True)
-        )
+        pairs = zip(map(name_key, self.top), map(name_key, self.side), strict=True)
+        return all(top in (side, f"v{side}", f"x{side}") for top, side in pairs)
 
 
 def read_matrix(table: FieldTable, options: ReadOptions) -> ListedFunctions | None:
     """Each cell that is not 0 is an edge. Unless the user names a matrix, one that is in doubt gives None."""
     is_declared = options.layout in ("matrix", "incidence")
     table = table.below(min(options.header or 0, len(table) - 1))
-    matrix = _matrix_below_titles(table, is_declared)
-    if not is_declared and not (matrix and _is_surely_adjacency(matrix)):
+    matrix = _matrix_below_titles(table) if is_declared or _may_be_matrix(table) else None
+    # A number alone above the table may count the rows of something else.
+    is_counted = table.widths[0] == 1 and table.kinds[table.row_codes(0)[0]] != Kind.NAME
+    if not is_declared and (is_counted or not (matrix and _is_surely_adjacency(matrix))):
+        if matrix:
+            _ask_if_like_a_matrix(table, matrix)
         return None
     has_two_sides = options.layout == "incidence" or options.bipartite
     if not matrix or not (matrix.is_square or has_two_sides):
@@ -53,7 +54,9 @@ def read_matrix(table: FieldTable, options: ReadOptions) -> ListedFunctions | No
         shape = (
             "an incidence table must be regular" if has_two_sides else "an adjacency matrix must be square"
         )
-        raise table.error(0, f"{shape}, with a number, a tick or a blank in each cell{hint}")
+        raise table.error(
+            0, f"{shape}, with a number or a tick in each cell; blanks need names on top and side{hint}"
+        )
     height, width = matrix.values.shape
     top = matrix.top or list(map(str, range(width)))
     side = matrix.side or list(map(str, range(height)))
@@ -76,21 +79,21 @@ def read_matrix(table: FieldTable, options: ReadOptions) -> ListedFunctions | No
     return two_sided(edges) if has_two_sides else edges
 
 
-def matrix_readings(table: FieldTable) -> list[str]:
-    """The flags that read these rows as a matrix, if they look like one."""
-    readings = []
-    matrix = _matrix_of(table) if _may_be_matrix(table) else None
-    if matrix:
-        values = matrix.values
-        is_binary = _all_bits(values) and np.ptp(values, axis=0).astype(bool).sum() > 1
-        is_graph = matrix.is_square and (
-            matrix.is_symmetric or not values.diagonal().any() or len(values) > 5
+def _ask_if_like_a_matrix(table: FieldTable, matrix: _Matrix) -> None:
+    values = matrix.values
+    varied_columns = np.count_nonzero(np.ptp(values, axis=0))
+    is_binary = _all_bits(values) and values.shape[1] > 1 and varied_columns > (0 if matrix.top else 1)
+    readings = ["--layout incidence if each 1 joins its row to its column"] if is_binary else []
+    is_like_a_graph = is_binary or matrix.is_symmetric or not values.diagonal().any() or len(values) > 5
+    if matrix.is_square and len(values) > 2 and is_like_a_graph:
+        readings.insert(0, "--layout matrix if it is an adjacency matrix")
+    if readings:
+        raise table.error(
+            0,
+            f"this may be a matrix: pass {', '.join(readings)}, --layout adjacency if a row is a vertex "
+            "and its neighbours, --inputs all if it is one function, "
+            "or --layout edges if it starts with an edge",
         )
-        if matrix.is_square and len(values) > 2 and (is_binary or is_graph):
-            readings.append("--layout matrix if it is an adjacency matrix")
-        if is_binary:
-            readings.append("--layout incidence if each 1 joins its row to its column")
-    return readings
 
 
 def _is_surely_adjacency(matrix: _Matrix) -> bool:
@@ -112,51 +115,57 @@ def _all_bits(values: NDArray[np.float64]) -> bool:
 
 def _may_be_matrix(table: FieldTable) -> bool:
     """A quick test that spares a long edge list the full one: it is near square, or has few values."""
-    return len(table) <= table.widths.max() + _MOST_TITLE_ROWS or table.seen(table.column(1)).sum() < 10
+    width = table.widths.max()
+    has_few_values = table.seen(table.block([1, 2])).sum() < 10 + _MOST_TITLE_ROWS
+    return bool(width > 2 and (len(table) <= width + _MOST_TITLE_ROWS or has_few_values))
 
 
-def _matrix_below_titles(table: FieldTable, is_declared: bool) -> _Matrix | None:
-    for above in range(min(len(table), _MOST_TITLE_ROWS) if is_declared or _may_be_matrix(table) else 0):
+def _matrix_below_titles(table: FieldTable) -> _Matrix | None:
+    for above in range(min(len(table), _MOST_TITLE_ROWS)):
         if table.widths[above] > 1 and (matrix := _matrix_of(table.below(above))):
             return matrix
-        is_title = (
-            table.kinds[table.row_codes(above)[0]] == Kind.NAME and table.widths[above] != table.usual_width
-        )
-        if not (is_title or (is_declared and table.widths[above] == 1)):
+        is_text = table.kinds[table.row_codes(above)[0]] == Kind.NAME
+        if table.widths[above] > 1 and not (is_text and table.widths[above] != table.usual_width):
             break
     return None
 
 
 def _matrix_of(table: FieldTable) -> _Matrix | None:
     """The cells' values and the names along the top and the side, if that accounts for every cell."""
-    width = int(table.widths.max())
+    first = table[0]
+    # R's write.table leaves out the corner.
+    lacks_corner = first == table.spell(table.column(0)[1 : len(first) + 2])
+    width = max(int(table.widths.max()), len(first) + lacks_corner)
     # Spaces cannot show where a blank cell is, and a table that is nearly all blanks is a list.
     is_ragged = table.separator == " " and (table.widths[1:] != width).any()
-    if is_ragged or width < 2 or len(table) < 2 or len(table) * width > max(10**7, 100 * table.widths.sum()):
+    if is_ragged or len(table) < 2 or len(table) * width > max(10**7, 100 * table.widths.sum()):
         return None
-    values = table.values(table.block(range(width)))
-    first = table[0]
+    cells = table.block(range(width))
+    values = table.values(cells)
     if np.isnan(values[1:, 1:]).any() or named_ends(first):
         return None
-    has_top = _has_top(table, values)
+    has_top = lacks_corner or _has_top(table, values)
     if len(first) < width - has_top and (has_top or table.separator == " "):
         return None
     body = table.below(int(has_top))
     values = values[int(has_top) :]
-    # Numbers name the rows if the table is then square, or cannot be square, or they alone are not 0 or 1.
-    is_numbered = body.is_key(0) and not _all_bits(values[:, 0])
-    stands_out = _all_bits(values[:, 1:])
-    has_side = bool(
-        np.isnan(values[:, 0]).any()
-        or (has_top and (not first[0] or len(first) < width))
-        or (is_numbered and (width == len(body) + 1 or has_top + stands_out + (width != len(body)) >= 2))
-    )
+    # Numbers name the rows if the table is then square, or for two of three lesser reasons.
+    reasons = has_top + _all_bits(values[:, 1:]) + (width != len(body))
+    is_numbered = body.is_key(0) and not _all_bits(values[:, 0]) and (width == len(body) + 1 or reasons >= 2)
+    has_corner = has_top and (not first[0] or len(first) < width or first[1:] == body.spell(body.column(0)))
+    has_side = bool(has_corner or is_numbered or np.isnan(values[:, 0]).any())
     values = values[:, int(has_side) :]
     top = first[-values.shape[1] :] if has_top else None
-    return _Matrix(values, top, body.spell(body.column(0)) if has_side else None)
+    matrix = _Matrix(values, top, body.spell(body.column(0)) if has_side else None)
+    # A row or a column of blanks alone has been dropped, and only names show where it was.
+    if not (has_top and has_side) and (cells[int(has_top) :] == EMPTY).any():
+        has_blank_row = any(set(line) == {table.separator} for line in table.text)
+        return matrix if matrix.is_symmetric and not has_blank_row else None
+    return matrix
 
 
 def _has_top(table: FieldTable, values: NDArray[np.float64]) -> bool:
+    """Whether the first row names the columns. Numbers do so only where they cannot be cells."""
     first = table[0]
     if np.isnan(values[0, 1:]).any():
         return True
@@ -166,4 +175,6 @@ def _has_top(table: FieldTable, values: NDArray[np.float64]) -> bool:
     if np.isnan(values[0, 0]):
         return stands_out or first[1:] == table.spell(table.column(0)[1:])
     is_counted = counts_from(0, first) or counts_from(1, first)
-    return not first[0] or (is_counted and (stands_out or len(table) == len(first) + 1))
+    if len(table) == len(first) + 1 > 3 and len(first) == values.shape[1]:
+        return is_counted or stands_out or bool((values[1:] == values[1:].T).all())
+    return not first[0] or (is_counted and stands_out)
