@@ -25,8 +25,9 @@ def uniforms(point, trial):
 def placement_rows(point, held):
     """Each function's covering nodes, in the order of its scan."""
     rows = []
+    scanned = point.survivors if point.law.is_the_papers else point.n
     for k, function in enumerate(point.workload.functions):
-        first = 32 * (k * 0x9E3779B9 % 2**32 * ((point.n + 31) // 32) >> 32)
+        first = 32 * (k * 0x9E3779B9 % 2**32 * ((scanned + 31) // 32) >> 32)
         row = np.flatnonzero(held[function].all(axis=0))
         rows.append(np.roll(row, -np.searchsorted(row, first)).tolist())
     return rows
@@ -42,8 +43,8 @@ def direct_rows(point, trial, threshold):
             for subject in (functions, functions | 2**31)
         )
         darts = np.searchsorted(stream.layer_table, draws[:, 0] << 32 | arrivals[:, 0])
-        products = draws[:, 1:] * point.n
-        lands = (np.arange(127) < darts[:, None]) & (products % 2**32 >= 2**32 % point.n)
+        products = draws[:, 1:] * point.survivors
+        lands = (np.arange(127) < darts[:, None]) & (products % 2**32 >= 2**32 % point.survivors)
         lands &= (layer << 32) + arrivals[:, 1:] < thresholds[:, None]
         for row, nodes, kept in zip(rows, products >> 32, lands, strict=True):
             row += nodes[kept].tolist()

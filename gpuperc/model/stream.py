@@ -59,9 +59,15 @@ def stream_key(point: "Point") -> tuple[int, int]:
     return key_of(f"gpuperc stream {STREAM_VERSION}|{point.identity}")
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=16)
 def stream_of(point: "Point") -> Stream:
     return point.method.stream(point)
+
+
+@lru_cache(maxsize=2)
+def law_tables(point: "Point") -> dict[str, NDArray[Any]]:
+    """The arrays that the point's law draws with. Only the last few are kept, since they grow with m."""
+    return point.law.tables(point)
 
 
 def p_of_threshold(point: "Point", thresholds: NDArray[np.int64]) -> NDArray[Any]:

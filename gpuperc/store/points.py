@@ -16,7 +16,7 @@ from ..model.workload import Workload
 from .tables import Columns, read_rows, read_table, text, write_table
 
 # What a file without these columns means. They never raise the format's version: a reader may ignore them.
-_RECORD_DEFAULTS = {"witnessed": 0, "solver_version": 1}
+_RECORD_DEFAULTS = {"witnessed": 0, "wanted_kept": 0, "solver_version": 1}
 
 
 def write_points(file: h5py.File, entries: list[PointResult], workloads: tuple[Workload, ...]) -> None:
@@ -30,8 +30,9 @@ def write_points(file: h5py.File, entries: list[PointResult], workloads: tuple[W
         "trials": [entry.trials for entry in entries],
         "wanted_trials": [entry.wanted_trials for entry in entries],
     }
-    if any(entry.witnessed for entry in entries):
-        integers["witnessed"] = [entry.witnessed for entry in entries]
+    for name in ("witnessed", "wanted_kept"):
+        if any(getattr(entry, name) for entry in entries):
+            integers[name] = [getattr(entry, name) for entry in entries]
     if any(point.solver_costs for point in points):
         integers["solver_version"] = [entry.solver_version for entry in entries]
     columns: Columns = {name: np.array(column, np.int64) for name, column in integers.items()}
@@ -64,8 +65,7 @@ def read_points(file: h5py.File, workloads: list[Workload], seed: int) -> list[P
             histograms={},
             wanted_trials=row["wanted_trials"],
             precision=None if math.isnan(row["precision"]) else row["precision"],
-            witnessed=row["witnessed"],
-            solver_version=row["solver_version"],
+            **{name: row[name] for name in _RECORD_DEFAULTS},
         )
         entries.append(entry)
     return entries

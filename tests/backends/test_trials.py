@@ -15,7 +15,7 @@ from strategies import points, seeded, trial_numbers
 from sweeps import ENVIRONMENT
 
 from gpuperc import GpupercError, Histogram, Point, Workload, replay, trials
-from gpuperc.backends.cpu.backend import rows_of
+from gpuperc.backends.cpu.rows import ROW_SOURCES
 from gpuperc.model.stream import stream_of
 
 built_in = Workload.built_in
@@ -87,7 +87,7 @@ def test_sparse_pairs_which_numba_sieves(backend, name, K, n, p):
 
 def test_keeping_the_messages_rows_changes_nothing(backend):
     point = Point(Workload.of(networkx.gnm_random_graph(40, 600, seed=1)), 1300, 0.07)
-    assert len(rows_of(point).stored)
+    assert len(ROW_SOURCES[point.row_source].build(point).stored)
     assert backend.columns(point, 0, 12).tolist() == [plain.statistics(point, trial) for trial in range(12)]
 
 

@@ -1,4 +1,4 @@
-"""Philox4x32-10 for numba, on integers or on lanes."""
+"""Philox4x32-10 for numba, on integers or on vectors of words."""
 
 from typing import Any
 
@@ -6,18 +6,18 @@ from numba import types
 from numba.extending import intrinsic
 
 from ...model.philox import KEY_STEPS, LOW_WORD, MULTIPLIERS
-from .simd import INTEGER, combine, lanes_type, widened
+from .simd import INTEGER, combine, vector_type, widened
 
 
 @intrinsic
 def philox(typing_context: Any, key: Any, trial: Any, position: Any, subject: Any) -> Any:
     """The four words of the counter (low half of trial, position, high half of trial, subject).
 
-    `key` packs the key's two words, low first. If position or subject is lanes, so are the results.
+    `key` packs the key's two words, low first. If position or subject is a vector, so are the results.
     Whatever does not depend on those stays scalar, and LLVM lifts it out of the caller's loop.
     """
-    is_vector = lanes_type in (position, subject)
-    result = types.UniTuple(lanes_type if is_vector else types.int64, 4)
+    is_vector = vector_type in (position, subject)
+    result = types.UniTuple(vector_type if is_vector else types.int64, 4)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         def low(value: Any) -> Any:
@@ -32,7 +32,8 @@ def philox(typing_context: Any, key: Any, trial: Any, position: Any, subject: An
         packed, x, y, w = (
             widened(context, builder, *pair) for pair in zip(values, signature.args, strict=True)
         )
-        z, key_words = high(x), [packed, high(packed)]
+        z = high(x)
+        key_words = [packed, high(packed)]
         for _ in range(10):
             a = combine(builder, "mul", low(x), INTEGER(MULTIPLIERS[0]))
             b = combine(builder, "mul", low(z), INTEGER(MULTIPLIERS[1]))

@@ -1,7 +1,7 @@
-"""A SIMD value for numba: eight 32-bit words, each in a 64-bit lane so that they multiply widely.
+"""A SIMD value for numba: eight 32-bit words, each in a 64-bit element so that they multiply widely.
 
-LLVM lowers it to AVX-512, AVX2 or NEON. The operators &, |, ^ and ~ take lanes and integers alike.
-The upper half of a lane is undefined, except after `load` or an & with something loaded.
+LLVM lowers it to AVX-512, AVX2 or NEON. The operators &, |, ^ and ~ take vectors and integers alike.
+The upper half of an element is undefined, except after `load` or an & with something loaded.
 """
 
 import operator
@@ -11,45 +11,46 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 
-LANES = 8
+VECTOR_WIDTH = 8
 WORD = ir.IntType(32)
 INTEGER = ir.IntType(64)
-VECTOR = ir.VectorType(INTEGER, LANES)
+VECTOR = ir.VectorType(INTEGER, VECTOR_WIDTH)
 
-Lanes = Any
+WordVector = Any
 
 
-class LanesType(types.Type):
+class WordVectorType(types.Type):
     def __init__(self) -> None:
-        super().__init__(name="Lanes")
+        super().__init__(name="WordVector")
 
 
-lanes_type = LanesType()
+vector_type = WordVectorType()
 
 
-@register_model(LanesType)
-class _LanesModel(models.PrimitiveModel):
+@register_model(WordVectorType)
+class _WordVectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
         super().__init__(manager, numba_type, VECTOR)
 
 
 def widened(context: Any, builder: Any, value: Any, numba_type: Any) -> Any:
-    """An LLVM value as a 64-bit integer, unless it is lanes."""
-    return value if numba_type == lanes_type else context.cast(builder, value, numba_type, types.int64)
+    """An LLVM value as a 64-bit integer, unless it is a vector."""
+    return value if numba_type == vector_type else context.cast(builder, value, numba_type, types.int64)
 
 
 def spread(builder: Any, value: Any) -> Any:
-    """An LLVM value as lanes."""
+    """An LLVM value as a vector."""
     if value.type == VECTOR:
         return value
     first = builder.insert_element(VECTOR(ir.Undefined), value, WORD(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(WORD, LANES)(None))
+    return builder.shuffle_vector(first, first, ir.VectorType(WORD, VECTOR_WIDTH)(None))
 
 
 def combine(builder: Any, instruction: str, left: Any, right: Any) -> Any:
-    """Emits a binary instruction, which stays scalar unless an operand is lanes."""
+    """Emits a binary instruction, which stays scalar unless an operand is a vector."""
     if VECTOR in (left.type, right.type):
-        left, right = spread(builder, left), spread(builder, right)
+        left = spread(builder, left)
+        right = spread(builder, right)
     return getattr(builder, instruction)(left, right)
 
 
@@ -60,11 +61,11 @@ def _define_operator(function: Any, instruction: str) -> None:
             operands = (widened(context, builder, *pair) for pair in zip(values, signature.args, strict=True))
             return combine(builder, instruction, *operands)
 
-        return lanes_type(left, right), emit
+        return vector_type(left, right), emit
 
     @overload(function, jit_options={"forceinline": True})
     def choose(left, right):  # type: ignore[no-untyped-def]
-        return (lambda left, right: apply(left, right)) if lanes_type in (left, right) else None
+        return (lambda left, right: apply(left, right)) if vector_type in (left, right) else None
 
 
 for _function, _instruction in [(operator.and_, "and_"), (operator.or_, "or_"), (operator.xor, "xor")]:
@@ -73,61 +74,61 @@ for _function, _instruction in [(operator.and_, "and_"), (operator.or_, "or_"), 
 
 @overload(operator.invert, jit_options={"forceinline": True})
 def _invert(value):  # type: ignore[no-untyped-def]
-    return (lambda value: value ^ -1) if value == lanes_type else None
+    return (lambda value: value ^ -1) if value == vector_type else None
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, values[0])
     index = widened(context, builder, values[1], signature.args[1])
-    return builder.bitcast(builder.gep(array.data, [index]), ir.VectorType(WORD, LANES).as_pointer())
+    return builder.bitcast(builder.gep(array.data, [index]), ir.VectorType(WORD, VECTOR_WIDTH).as_pointer())
 
 
 @intrinsic
 def load(typing_context: Any, words: Any, index: Any) -> Any:
-    """`words[index : index + LANES]` of a contiguous uint32 array."""
+    """`words[index : index + VECTOR_WIDTH]` of a contiguous uint32 array."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.zext(builder.load(_address(context, builder, signature, values), align=4), VECTOR)
 
-    return lanes_type(words, index), emit
+    return vector_type(words, index), emit
 
 
 @intrinsic
-def store(typing_context: Any, words: Any, index: Any, lanes: Any) -> Any:
+def store(typing_context: Any, words: Any, index: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        narrow = builder.trunc(values[2], ir.VectorType(WORD, LANES))
+        narrow = builder.trunc(values[2], ir.VectorType(WORD, VECTOR_WIDTH))
         builder.store(narrow, _address(context, builder, signature, values), align=4)
 
-    return types.none(words, index, lanes), emit
+    return types.none(words, index, vector), emit
 
 
 @intrinsic
 def counting_from(typing_context: Any, first: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return combine(
-            builder, "add", widened(context, builder, values[0], first), VECTOR(list(range(LANES)))
+            builder, "add", widened(context, builder, values[0], first), VECTOR(list(range(VECTOR_WIDTH)))
         )
 
-    return lanes_type(first), emit
+    return vector_type(first), emit
 
 
 @intrinsic
-def lane(typing_context: Any, lanes: Any, index: Any) -> Any:
+def element(typing_context: Any, vector: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.extract_element(*values)
 
-    return types.int64(lanes, index), emit
+    return types.int64(vector, index), emit
 
 
 @intrinsic
-def occupied(typing_context: Any, lanes: Any) -> Any:
-    """An integer whose bit i says that lane i is not zero."""
+def nonzero_mask(typing_context: Any, vector: Any) -> Any:
+    """An integer whose bit i says that element i is not zero."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         flags = builder.icmp_unsigned("!=", values[0], VECTOR(None))
-        return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), INTEGER)
+        return builder.zext(builder.bitcast(flags, ir.IntType(VECTOR_WIDTH)), INTEGER)
 
-    return types.int64(lanes), emit
+    return types.int64(vector), emit
 
 
 @intrinsic
@@ -141,10 +142,10 @@ def lowest_bit(typing_context: Any, bits: Any) -> Any:
 
 
 @intrinsic
-def unless_zero(typing_context: Any, lanes: Any, otherwise: Any) -> Any:
-    """`lanes`, with each lane that is zero taken from `otherwise`."""
+def unless_zero(typing_context: Any, vector: Any, otherwise: Any) -> Any:
+    """`vector`, with each element that is zero taken from `otherwise`."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.select(builder.icmp_unsigned("!=", values[0], VECTOR(None)), *values)
 
-    return lanes_type(lanes, otherwise), emit
+    return vector_type(vector, otherwise), emit

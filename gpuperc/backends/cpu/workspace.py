@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...jit import inlined
-from .simd import LANES
+from ...jit import llvm_inline
+from .simd import VECTOR_WIDTH
 
 Words = NDArray[np.uint32]
 NONE = 0xFFFFFFFF
@@ -36,45 +36,62 @@ class Workspace(NamedTuple):
     """Of each node, in an auction."""
 
 
-def _lengths(K: int, n: int) -> list[int]:
-    bitmap = n // 32 + 1 + LANES
+def _lengths(K: int, n: int) -> dict[str, int]:
     # The cache always leaves room for one more row of any length.
     cache = min(CACHED_NODES_PER_FUNCTION * K, MOST_CACHED_NODES) + longest_row.py_func(n)
-    return [n, bitmap, bitmap, K, K, K, K, cache, 1]
+    return {
+        "owner": n,
+        **dict.fromkeys(("free", "seen"), _bitmap_words(n)),
+        **dict.fromkeys(("roots", "queue", "reached_from", "row_at"), K),
+        "cache": cache,
+        "cache_end": 1,
+    }
 
 
 def size_in_bytes(K: int, n: int) -> int:
-    return 4 * sum(_lengths(K, n)) + n
+    return 4 * sum(_lengths(K, n).values()) + n
 
 
 def allocate(K: int, n: int) -> Workspace:
-    return Workspace._make(
-        [*(np.empty(length, np.uint32) for length in _lengths(K, n)), np.empty(n, np.uint8)]
-    )
+    arrays = {name: np.empty(length, np.uint32) for name, length in _lengths(K, n).items()}
+    return Workspace(**arrays, prices=np.empty(n, np.uint8))
 
 
-@inlined
+def node_bitmap(n: int, first_nodes: int) -> Words:
+    """A bitmap with room for n nodes, in which so many of the first are set."""
+    bitmap = np.zeros(_bitmap_words(n), np.uint32)
+    bitmap[: first_nodes // 32] = NONE
+    bitmap[first_nodes // 32] = 2 ** (first_nodes % 32) - 1
+    return bitmap
+
+
+def _bitmap_words(n: int) -> int:
+    """With a bit for "no node", and enough after it that a vector may be loaded from any word."""
+    return n // 32 + 1 + VECTOR_WIDTH
+
+
+@llvm_inline
 def longest_row(n: int) -> int:
     """With its length, and with the repeats that a single layer of darts may have."""
     return n + 256
 
 
-@inlined
+@llvm_inline
 def has(bitmap: Words, node: int) -> int:
-    return bitmap[np.uint64(node >> 5)] >> (node & 31) & 1
+    return (bitmap[np.uint64(node >> 5)] >> (node & 31)) & 1
 
 
-@inlined
+@llvm_inline
 def add(bitmap: Words, node: int) -> None:
     bitmap[np.uint64(node >> 5)] |= 1 << (node & 31)
 
 
-@inlined
+@llvm_inline
 def remove(bitmap: Words, node: int) -> None:
     bitmap[np.uint64(node >> 5)] &= ~(1 << (node & 31))
 
 
-@inlined
-def fill(words: Words, count: int, value: int) -> None:
+@llvm_inline
+def fill(words: NDArray[Any], count: int, value: int) -> None:
     for index in range(count):
         words[np.uint64(index)] = value
