@@ -12,6 +12,18 @@ from gpuperc.backends import open_backends
 USERS_OF_CUPY = ["gpuperc.backends.cuda.card", "gpuperc.backends.cuda.memory"]
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "card: runs on a real GPU, and is skipped without one")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        if any(parameters.get(fixture) == "cuda" for fixture in ("backend", "kernels", "any_backend")):
+            item.add_marker("card")
+
+
 @pytest.fixture
 def shim(monkeypatch):
     """Stands in for CuPy, so that the cuda backend runs the real kernels on the CPU."""

@@ -24,6 +24,7 @@ SUBCOMMANDS: list[str] = [
     "plan",
     "solve",
     "bench",
+    "check",
 ]
 
 # Newer releases of typer carry their own copy of click, and none exports this class.

@@ -97,12 +97,13 @@ class CudaBackend:
         with self._lock:
             self.card.memory.release()
 
-    def tune(self, point: Point) -> None:
+    def tune(self, point: Point) -> LaunchConfig:
         """Settles the launch configuration now, which a long run would do as it goes."""
         tuner = self._tuner(point)
         while tuner.candidates:
             trials = min(tuner.comparison_trials, self._pace(point, tuner.best).trials)
             self.histograms(point, 0, 3 * trials)
+        return tuner.best
 
     def _launches(self, point: Point, trials: range, bins: int | None) -> Iterator[LaunchResult]:
         """Runs the trials in short launches, each of them checked. With `bins`, the card counts them."""

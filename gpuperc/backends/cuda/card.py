@@ -96,9 +96,14 @@ class Card:
         }
 
     @_on_the_card
+    def compile(self, point: Point, config: LaunchConfig) -> None:
+        """Unlike the other methods, this one may run in several threads at once."""
+        self._kernel(build_for(point, config), "trials")
+
+    @_on_the_card
     def prepare(self, point: Point, config: LaunchConfig) -> None:
         """Compiles and uploads whatever a launch still needs, so that the launch can be timed alone."""
-        self._kernel(build_for(point, config), "trials")
+        self.compile(point, config)
         self._tables(point)
 
     @_on_the_card

@@ -1,0 +1,1 @@
+"""`gpuperc check`: shows that a machine computes what every other machine does."""

@@ -1,0 +1,66 @@
+"""Runs a point on a card in every launch configuration, and compares each trial with the CPU's."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import product
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..backends.cuda import mismatch, shapes
+from ..backends.cuda.errors import CardFailed
+from ..backends.cuda.launch import bin_count
+from ..backends.cuda.mismatch import Mismatch
+from ..backends.cuda.rows import row_source
+from ..backends.cuda.shapes import InShared, LaunchConfig, Limits
+from ..machine import available_cores
+from ..model.point import Point
+
+if TYPE_CHECKING:
+    from ..backends.cuda.card import Card
+
+MULTI_BLOCK = LaunchConfig(1024, InShared.NOTHING, blocks_per_trial=3)
+# A launch has up to two blocks for each that fits, so this makes some of them take a second trial.
+TRIALS_PER_RESIDENT_BLOCK = 3
+MOST_COMPILERS = 8
+
+
+def every_config(point: Point, limits: Limits) -> list[LaunchConfig]:
+    """Those that a larger point of this kind could be given too, since they run the same builds."""
+    configs = [LaunchConfig(*pair) for pair in product(shapes.BLOCK_SIZES, InShared)]
+    if row_source(point).allows_multi_block and point.slots >= point.K:
+        configs.append(MULTI_BLOCK)
+    configs += shapes.launch_configs(point, limits)
+    return [config for config in dict.fromkeys(configs) if shapes.resident_blocks(point, limits, config)]
+
+
+def trials_to_fill(card: "Card", point: Point, config: LaunchConfig) -> int:
+    resident = shapes.resident_blocks(point, card.limits, config)
+    return TRIALS_PER_RESIDENT_BLOCK * resident * card.limits.multiprocessors
+
+
+@contextmanager
+def compiling_ahead(card: "Card", points: Iterable[Point]) -> Iterator[None]:
+    """Builds the kernels on spare cores meanwhile. A build that fails is tried again when it is needed."""
+    pool = ThreadPoolExecutor(min(MOST_COMPILERS, max(1, available_cores() - 1)))
+    for point in points:
+        one_for_each_build = {config.in_shared: config for config in every_config(point, card.limits)}
+        for config in one_for_each_build.values():
+            pool.submit(card.compile, point, config)
+    try:
+        yield
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def config_fault(
+    card: "Card", point: Point, config: LaunchConfig, trials: range, expected: NDArray[np.int64]
+) -> Mismatch | None:
+    """`expected` has the CPU's rows. One launch gives both the card's rows and its histograms."""
+    try:
+        result = card.launch(point, config, trials, rows=len(trials), bins=bin_count(point))
+    except (CardFailed, MemoryError) as error:
+        return Mismatch(trials.start, str(error))
+    return mismatch.in_rows(point, trials, result.rows, expected) or mismatch.in_histograms(point, result)
