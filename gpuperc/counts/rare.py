@@ -72,17 +72,27 @@ class Sample:
         return math.log(upper / median) / float(special.ndtri(0.9)) if median else math.inf
 
     def interval(self) -> tuple[float, float]:
-        """Student's interval with Hall's correction for skewness."""
+        """The 95% interval of the mean of a positive quantity that is skewed to the right.
+
+        A sample that lacks the rare large values has both a low mean and a low variance. So, as in Fay and
+        Feuer's interval for weighted counts, the upper limit allows for one more trial like the largest.
+        """
+        largest_again = self.counts.copy()
+        largest_again[-1] += 1
+        return self._limit(-1), Sample(self.values, largest_again)._limit(1)
+
+    def _limit(self, direction: int) -> float:
+        """Student's limit, with Hall's correction for skewness."""
         trials = self.trials
         variance = self.moment(2)
         skewness = self.moment(3) / variance**1.5 if variance > 1e-20 else 0.0
-        ends = special.stdtrit(trials - 1, [1 - ALPHA / 2, ALPHA / 2]) / math.sqrt(trials)
+        quantile = direction * float(special.stdtrit(trials - 1, ALPHA / 2)) / math.sqrt(trials)
         if abs(skewness) > 1e-6:
-            ends = 3 * (np.cbrt(1 + skewness * (ends - skewness / (6 * trials))) - 1) / skewness
-        down, up = np.abs(ends) * math.sqrt(variance * trials / (trials - 1))
+            quantile = 3 * (math.cbrt(1 + skewness * (quantile - skewness / (6 * trials))) - 1) / skewness
+        reach = quantile * math.sqrt(variance * trials / (trials - 1))
         # An outcome that no trial has shown can still have this probability.
         unseen = -math.log(ALPHA / 2) / trials
-        return self.mean * max(1 - math.hypot(down, unseen), 0), self.mean * (1 + math.hypot(up, unseen))
+        return self.mean * max(1 + direction * math.hypot(reach, unseen), 0)
 
 
 def first_uncovered(histogram: Histogram) -> Histogram:
@@ -116,8 +126,11 @@ def level_estimates(point: Point, levels: dict[int, Histogram]) -> list[RungEsti
         problem = problem or _problem(point, y, sample)
         value = low = high = None
         if problem is None:
-            # The mean of unbiased estimates can exceed 1.
-            value, low, high = (min(number, 1.0) for number in (sample.mean, *sample.interval()))
+            low, high = sample.interval()
+            # The mean of unbiased estimates can exceed 1, which a probability cannot.
+            value = min(sample.mean, 1.0)
+            low *= value / sample.mean
+            high = min(high, 1.0)
             if stops_short(point):
                 value = None
                 low = 0.0

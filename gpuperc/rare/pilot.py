@@ -34,8 +34,9 @@ WANTED_VARIANCE = Fraction(6, 10)
 LARGEST_UNTRIED_RISE = 3
 LARGEST_RISE = 6
 
-FEWEST_SWEEPS = 100
-FEWEST_CLIMB_SWEEPS = 24
+# A wall that is to go z deviations out needs at least about this many sweeps of all nodes, times z².
+FEWEST_SWEEPS_PER_SQUARE = 4
+FEWEST_CLIMB_SWEEPS = 32
 MOST_SWEEPS = 20_000
 MOST_CLIMB_SWEEPS = 4096
 MOST_STEPS = 2**26
@@ -63,7 +64,8 @@ def scheduled(point: Point) -> Point:
 def _choose_walk(point: Point, key: Key) -> Walk:
     assert point.depth is not None
     possible, length = _levels_to_try(point, key)
-    steps_per_level = math.ceil(FEWEST_SWEEPS * point.n / length)
+    sweeps = FEWEST_SWEEPS_PER_SQUARE * _deviations_out(point.depth) ** 2
+    steps_per_level = math.ceil(sweeps * point.n / length)
     most_steps = min(MOST_SWEEPS * max(point.n, 100), MOST_STEPS)
     first = PLAIN_TRIALS
     while True:
@@ -98,9 +100,13 @@ def _levels_to_try(point: Point, key: Key) -> tuple[range, int]:
         possible = range(max(math.floor(mean - deviation), least + 1), most + 1)
     else:
         possible = range(min(math.ceil(mean + deviation), most - 1), least - 1, -1)
+    return possible, min(math.ceil((_deviations_out(point.depth) + 2) * deviation) + 4, len(possible))
+
+
+def _deviations_out(depth: float) -> int:
+    """How far out a normal tail has fallen to the depth."""
     with decimal.localcontext(EXACT):
-        deviations_out = math.ceil((-2 * Decimal(point.depth).ln()).sqrt())
-    return possible, min(math.ceil((deviations_out + 2) * deviation) + 4, len(possible))
+        return math.ceil((-2 * Decimal(depth).ln()).sqrt())
 
 
 def _check_that_y_varies(point: Point, uncovered: list[int]) -> None:
