@@ -142,7 +142,7 @@ def _steps(point: "Point") -> int:
     plan = plan_of(point)
     if isinstance(plan, Climb):
         return plan.sweeps * point.n
-    return point.n + len(plan.levels) * plan.steps_per_level
+    return point.n + (1 + len(plan.levels)) * plan.steps_per_level
 
 
 def too_rare_for_a_tail(point: "Point") -> GpupercError:

@@ -63,16 +63,17 @@ def walk_trials(point: Point, key: Key, walk: Walk, trials: range) -> tuple[NDAr
         held=np.zeros(messages, np.int32),
         covered=np.zeros(point.K + 1, np.int32),
     )
-    wall = tail.Wall(walk.levels.step, walk.levels.start, walk.steps_per_level)
+    # The wall starts a level early. Where Y is mostly at the end of its range, it then appears gradually.
+    wall = tail.Wall(walk.levels.step, walk.levels.start - walk.levels.step, walk.steps_per_level)
     uncovered = np.zeros(len(trials), np.int64)
-    found = np.zeros((len(trials), len(walk.levels)))
+    found = np.zeros((len(trials), 1 + len(walk.levels)))
 
     def run(room: matching.Matching, row: int) -> bool:
         uncovered[row] = tail.tail_trial(room, needs, darts, wall, trials[row], found[row])
         return uncovered[row] >= 0
 
     _run_each(point, len(trials), run)
-    return uncovered, found
+    return uncovered, found[:, 1:].copy()
 
 
 def climb_trials(point: Point, key: Key, climb: Climb, trials: range) -> Estimates:
