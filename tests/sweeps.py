@@ -1,14 +1,18 @@
 """What the tests of running share."""
 
 import os
+import shlex
+import tempfile
 import time
 from pathlib import Path
 
 import gpuperc
 from gpuperc import Histogram, running
 from gpuperc.backends import open_backends
+from gpuperc.cli import execute
 from gpuperc.engine import trials as engine
 from gpuperc.store.file import load, writing
+from gpuperc.sweeps.spec import parse_run
 
 SMALL = {"workload": "cycle", "K": [12, 20], "n": [24, 33], "p": [0.25, 0.4], "trials": 600, "seed": 7}
 ONE = {"workload": "cycle", "K": 12, "n": 24, "p": 0.35, "seed": 7}
@@ -17,6 +21,20 @@ ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(gpuperc.__file__).parents[1])
 
 def run(sweep=None, **keywords):
     return running.run(sweep, **{"backend": "cpu", "quiet": True} | keywords)
+
+
+def points(sweep=None, **keywords):
+    return [request.point for request in parse_run(sweep, keywords).requests]
+
+
+def reproduced(commands, folder):
+    """What the commands count, in a new file under `folder`."""
+    output = Path(tempfile.mkdtemp(dir=folder)) / "again.h5"
+    for command in commands:
+        program, *arguments, _ = shlex.split(command)
+        assert (program, arguments[-1]) == ("gpuperc", "-o")
+        assert execute([*arguments, output, "--backend", "cpu"]) == 0
+    return load(output)
 
 
 def save(results, path):

@@ -15,6 +15,8 @@ import typer
 from .. import __version__
 from ..errors import GpupercError
 from ..terminal import note
+from .help_groups import GroupedHelp
+from .run import with_critical_value
 
 SUBCOMMANDS: list[str] = [
     "run",
@@ -50,13 +52,18 @@ def _top(
 
 
 for _name in SUBCOMMANDS:
-    app.command(_name)(getattr(import_module(f".{_name}", __name__), _name))
+    _function = getattr(import_module(f".{_name}", __name__), _name)
+    # Left to itself, click would cut the description off at the end of its first line.
+    _summary = " ".join(_function.__doc__.split("\n\n")[0].split())
+    app.command(_name, cls=GroupedHelp, short_help=_summary)(_function)
 
 
 def execute(arguments: Sequence[object]) -> int:
     """Runs one command line in this process, and returns its exit status."""
     # click would read -o=out.h5 as a file named =out.h5.
     words = [re.sub(r"^(-[A-Za-z])=(?=.)", r"\1", str(argument)) for argument in arguments]
+    if words[:1] == ["run"]:
+        words = with_critical_value(words)
     try:
         return app(words, prog_name="gpuperc", standalone_mode=False) or 0
     except _UsageError as error:
@@ -78,14 +85,23 @@ def main() -> NoReturn:
         sys.stdout.reconfigure(errors="backslashreplace")  # it may not be UTF-8
     status = execute(sys.argv[1:])
     gc.freeze()
+    _drop_unwritten_notes()
     if status and threading.active_count() > 1:
         # A trial in flight cannot be interrupted, and Python cannot shut down safely around it.
         try:
             sys.stdout.flush()
-            sys.stderr.flush()
         finally:
             os._exit(status)
     sys.exit(status)
+
+
+def _drop_unwritten_notes() -> None:
+    """Python would exit with status 120 if text were still waiting for a stderr that has gone away."""
+    try:
+        if sys.stderr is not None:
+            sys.stderr.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
 
 def _fail(message: str, status: int = 1) -> int:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..terminal import say
+from ..terminal import counted, say
 
 
 def combine(
@@ -15,12 +15,12 @@ def combine(
     ],
 ) -> None:
     """Join result files, such as the shards of a job array, counting each trial once."""
-    from ..running.messages import gap_lines
+    from ..counts.overlap import distinct_trials
+    from ..report.gaps import gap_lines
     from ..store import combine as combining
-    from ..terminal import counted
 
     results = combining.combine(files, output)
-    trials = sum(entry.trials for entry in results.points)
+    trials = distinct_trials(results.points)
     say(f"{output} holds {counted(trials, 'trial')} at {counted(len(results.points), 'point')}.")
     for line in gap_lines(results, output) or ["Every point is complete."]:
         say(line)

@@ -14,6 +14,9 @@ def show(
     file: Annotated[Path, typer.Argument(metavar="FILE.h5", help="A result file, finished or not.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print every histogram as JSON.")] = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print every histogram as one tidy table.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Print every row, and the commands that give the counts.")
+    ] = False,
 ) -> None:
     """Print what a result file holds."""
     from ..report import exports
@@ -29,4 +32,4 @@ def show(
     else:
         from ..report.show import print_results
 
-        print_results(results, file)
+        print_results(results, file, everything)

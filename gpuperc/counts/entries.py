@@ -1,14 +1,16 @@
 """Adding to a point's counts, and points that measure different costs on the same trials."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..model.parameters import PARAMETERS
 from ..model.point import Point
+from ..model.statistics import STATISTICS, Exactness
 from . import ranges
 from .histogram import Histogram
 from .ranges import Ranges
@@ -19,10 +21,11 @@ def empty_entry(point: Point) -> PointResult:
     return PointResult(point, {name: Histogram() for name in point.statistics})
 
 
-def add_counts(entry: PointResult, trials: Ranges, histograms: dict[str, Histogram]) -> None:
+def add_counts(entry: PointResult, trials: Ranges, histograms: dict[str, Histogram], witnessed: int) -> None:
     """`trials` must be new to the entry."""
     entry.histograms = {name: entry.histograms[name] + histograms[name] for name in entry.point.statistics}
     entry.ranges = ranges.union(entry.ranges, trials)
+    entry.witnessed += witnessed
 
 
 def add_rows(entry: PointResult, rows: dict[str, NDArray[Any]]) -> None:
@@ -37,6 +40,22 @@ def kept_ranges(entry: PointResult) -> Ranges:
     return ranges.of_trials(entry.kept["trial"]) if entry.kept else ()
 
 
+def has_solver_bounds(point: Point) -> bool:
+    """Whether another version of the solvers could give other numbers for the same trials."""
+    return any(
+        STATISTICS[name].cost in point.solver_costs and point.exactness(name) is not Exactness.EXACT
+        for name in point.statistics
+    )
+
+
+def nominal(point: Point) -> Hashable:
+    """A key that is equal for points that differ only in their costs, their schedule and p's last bits."""
+    drawn_by = {key: value for key, value in point.parameters.items() if PARAMETERS[key].in_key}
+    drawn_by.pop("schedule", None)
+    p = None if point.p is None else f"{point.p:.13g}"
+    return point.workload, point.n, p, point.sampler, *drawn_by.items()
+
+
 def by_stream(entries: Iterable[PointResult]) -> dict[str, list[PointResult]]:
     """The entries by identity. Those in one list draw the same placements, and differ in costs."""
     by_identity = defaultdict(list)
@@ -46,7 +65,7 @@ def by_stream(entries: Iterable[PointResult]) -> dict[str, list[PointResult]]:
 
 
 def started_from(point: Point, precision: float | None, others: Iterable[PointResult]) -> PointResult:
-    """A new entry, with all that a twin which measures more has counted already."""
+    """A new entry, with all that an entry of its stream that measures more has counted already."""
     richer = [other for other in others if _measures(other.point, point) and other.precision == precision]
     if not richer:
         return empty_entry(point)
@@ -57,7 +76,7 @@ def started_from(point: Point, precision: float | None, others: Iterable[PointRe
 
 
 def without_redundant(entries: list[PointResult]) -> list[PointResult]:
-    """Leaves out each entry that a twin wholly contains."""
+    """Leaves out each entry that another of its stream wholly contains."""
     groups = by_stream(entries)
     return [
         entry
@@ -76,6 +95,7 @@ def _contains(entry: PointResult, other: PointResult) -> bool:
         _measures(entry.point, other.point)
         and entry.precision == other.precision
         and entry.wanted_trials >= other.wanted_trials
+        and entry.wanted_kept >= other.wanted_kept
         and not ranges.without(other.ranges, entry.ranges)
         and not ranges.without(kept_ranges(other), kept_ranges(entry))
     )

@@ -27,7 +27,8 @@ def union(*parts: Iterable[tuple[int, int]]) -> Ranges:
 
 
 def without(ranges: Ranges, removed: Ranges) -> Ranges:
-    left, passed = [], 0
+    left = []
+    passed = 0
     for start, stop in ranges:
         while passed < len(removed) and removed[passed][0] < stop:
             cut_start, cut_stop = removed[passed]
@@ -62,5 +63,6 @@ def of_trials(trials: NDArray[np.int64]) -> Ranges:
     if not len(trials):
         return ()
     breaks = np.flatnonzero(np.diff(trials) != 1)
-    starts, lasts = trials[np.r_[0, breaks + 1]], trials[np.r_[breaks, -1]]
+    starts = trials[np.r_[0, breaks + 1]]
+    lasts = trials[np.r_[breaks, -1]]
     return tuple(zip(starts.tolist(), (lasts + 1).tolist(), strict=True))

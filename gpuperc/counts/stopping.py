@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..errors import GpupercError
 from . import ranges
+from .entries import kept_ranges
 from .ranges import Ranges
 from .results import PointResult
 
@@ -18,7 +19,8 @@ def binomial_limits(
     """Clopper and Pearson's. `--precision` stops by these, so they decide which trials a file holds."""
     from scipy import special  # slow to import, and most runs do without it
 
-    hits, misses = np.asarray(count, float), np.subtract(trials, count).astype(float)
+    hits = np.asarray(count, float)
+    misses = np.subtract(trials, count).astype(float)
     low = np.where(hits > 0, special.betaincinv(np.maximum(hits, 1), misses + 1, alpha / 2), 0.0)
     high = np.where(misses > 0, special.betainccinv(hits + 1, np.maximum(misses, 1), alpha / 2), 1.0)
     return low, high
@@ -33,7 +35,8 @@ def trials_needed(entry: PointResult, cap: int, precision: float | None) -> int:
     if precision is None:
         return cap
     successes = entry.histograms["uncovered"].count(0)
-    rarer, counted_to = min(successes, entry.trials - successes), ranges.end(entry.ranges)
+    rarer = min(successes, entry.trials - successes)
+    counted_to = ranges.end(entry.ranges)
     for checkpoint in CHECKPOINTS:
         if counted_to <= checkpoint < cap:
             low, high = binomial_limits(rarer, checkpoint)
@@ -48,9 +51,18 @@ def likely_trials(entry: PointResult, cap: int, precision: float) -> int:
     return min(cap, int(1.1 * 1.96**2 * rate * (1 - rate) / precision**2))
 
 
+def half_width(entry: PointResult) -> float:
+    """That of the 95% interval for P(no shuffle)."""
+    low, high = binomial_limits(entry.histograms["uncovered"].count(0), entry.trials)
+    return float(high - low) / 2
+
+
 def gaps(entry: PointResult) -> Ranges:
-    """The trials that a point was asked for and lacks. It is finished when there are none."""
+    """The trials whose counts or kept values a point was asked for and lacks. A finished point has none."""
     if not isinstance(entry, PointResult):
         hint = ": give one of its `points`" if hasattr(entry, "points") else ""
         raise GpupercError(f"gaps needs a PointResult, not a {type(entry).__name__}{hint}")
-    return ranges.without(((0, trials_needed(entry, entry.wanted_trials, entry.precision)),), entry.ranges)
+    needed = trials_needed(entry, entry.wanted_trials, entry.precision)
+    uncounted = ranges.without(((0, needed),), entry.ranges)
+    unkept = ranges.without(((0, min(needed, entry.wanted_kept)),), kept_ranges(entry))
+    return ranges.union(uncounted, unkept)

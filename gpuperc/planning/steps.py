@@ -2,19 +2,15 @@
 
 import math
 from collections import Counter
-from contextlib import closing
 
 from ..analysis.intervals import Rate
 from ..analysis.pooling import CriticalBins
-from ..counts.histogram import Histogram
 from ..counts.results import PointResult
 from ..model.limits import MAX_TRIALS
 from ..model.point import Point, paper_threshold
 from ..model.workload import Workload
-from ..running.pending import Request, Task
-from ..running.progress import Progress
-from ..running.scheduler import Scheduler
-from ..running.workers.local import LocalPool, open_stations
+from ..running.single import count_point
+from ..terminal import note
 
 # One point may serve several steps.
 MOST_TRIALS = MAX_TRIALS // 16
@@ -22,7 +18,6 @@ _USUAL_TRIALS = 500_000
 _FEWEST_TRIALS = 20
 _USUAL_SECONDS = 20
 _LONGEST_SECONDS = 600
-_PATIENCE_SECONDS = 0.1
 
 
 def enough_trials(target: float) -> int:
@@ -75,20 +70,19 @@ class Trials:
 
     def _count(self, step: str, n: int, p: float | None, count: int) -> PointResult:
         point = Point(self.workload, n, p, seed=self._seed, sampler=_sampler(self.workload))
-        result = PointResult(point, {name: Histogram() for name in point.statistics})
         start = self._used[point]
         self._used[point] += count
-        task = Task(Request(point, start + count), result, owned=((start, start + count),))
-        stations, fallback = open_stations([point], self._backend, None, self._threads)
-        with closing(LocalPool(stations, fallback)) as pool, closing(Progress(self._quiet)) as progress:
-            news = [line for line in (fallback, f"{step}, with {count:,} trials.") if line]
-            progress.tell(*(line for line in news if line not in self._told))
-            self._told.update(news)
-            scheduler = Scheduler([task], pool)
-            while not scheduler.finished:
-                scheduler.step(_PATIENCE_SECONDS)
-                scheduler.estimate()
-                progress.update(
-                    scheduler.trials_run, scheduler.trials_left, scheduler.seconds_left, scheduler.all_timed
-                )
-        return result
+        self._tell(f"{step}, with {count:,} trials.")
+        return count_point(
+            point,
+            range(start, start + count),
+            backend=self._backend,
+            threads=self._threads,
+            quiet=self._quiet,
+            on_fallback=self._tell,
+        )
+
+    def _tell(self, line: str) -> None:
+        if not self._quiet and line not in self._told:
+            self._told.add(line)
+            note(line)

@@ -4,13 +4,16 @@ import csv
 from typing import Any, TextIO
 
 from ..counts import ranges
-from ..counts.entries import kept_ranges
+from ..counts.entries import has_solver_bounds, kept_ranges
 from ..counts.results import PointResult, Results
 from ..counts.stopping import gaps
+from ..model.parameters import PARAMETERS
 from ..model.point import Point
+from ..model.statistics import Exactness
 from ..terminal import csv_text
 
-_CSV_COLUMNS = (
+_SIDES = {Exactness.LOWER_BOUND: "lower", Exactness.UPPER_BOUND: "upper"}
+_LEADING_COLUMNS = (
     *("point", "workload", "K", "n", "m", "p", "sampler", "costs", "fixed_nodes", "trials"),
     *("statistic", "bound", "counted", "value", "count", "p_low", "p_high"),
 )
@@ -18,10 +21,7 @@ _CSV_COLUMNS = (
 
 def bounds_of(point: Point) -> dict[str, str]:
     """The point's statistics that are a `lower` or an `upper` bound, and not an exact value."""
-    bounds = {"raw_lower": "lower", "raw_upper": "upper", "coded": "upper"}
-    if point.fixed_nodes > 1 and point.workload.largest_degree > 1:
-        bounds["fixed_raw"] = "upper"
-    return {name: side for name, side in bounds.items() if name in point.statistics}
+    return {name: side for name in point.statistics if (side := _SIDES.get(point.exactness(name)))}
 
 
 def same_trials_as(results: Results) -> list[int | None]:
@@ -43,28 +43,47 @@ def as_json(results: Results) -> dict[str, Any]:
 
 
 def write_csv(results: Results, stream: TextIO) -> None:
-    """One row for each value of each statistic at each point."""
-    writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(_CSV_COLUMNS)
+    """One row for each value of each statistic at each point. A parameter in use gets a column."""
+    used = {name for entry in results.points for name in entry.point.parameters}
+    columns = [*_LEADING_COLUMNS, *(name for name in PARAMETERS if name in used - set(_LEADING_COLUMNS))]
+    writer = csv.DictWriter(stream, columns, extrasaction="ignore", lineterminator="\n")
+    writer.writeheader()
     for index, entry in enumerate(results.points):
-        point, bounds = entry.point, bounds_of(entry.point)
-        place = [index, csv_text(point.workload.name), point.K, point.n, point.m, point.p, point.sampler]
-        place += [" ".join(point.costs), point.fixed_nodes if "fixed" in point.costs else None, entry.trials]
+        point = entry.point
+        cells = {name: _csv_cell(value) for name, value in _described(point).items()}
+        cells |= {"point": index, "trials": entry.trials}
+        bounds = bounds_of(point)
         for name, histogram in entry.histograms.items():
-            start = [*place, name, bounds.get(name), histogram.total]
-            blank = [None] * len(histogram.values)
-            edges = [edge.tolist() for edge in entry.critical_edges()] if point.critical else [blank, blank]
-            bins = zip(histogram.values.tolist(), histogram.counts.tolist(), *edges, strict=True)
-            writer.writerows([*start, *row] for row in bins)
+            cells |= {"statistic": name, "bound": bounds.get(name), "counted": histogram.total}
+            bins = {"value": histogram.values.tolist(), "count": histogram.counts.tolist()}
+            if point.critical and not point.law.has_whole_values:
+                low, high = entry.critical_edges()
+                bins |= {"p_low": low.tolist(), "p_high": high.tolist()}
+            writer.writerows(
+                cells | dict(zip(bins, row, strict=True)) for row in zip(*bins.values(), strict=True)
+            )
 
 
-def _point_json(entry: PointResult, twin: int | None) -> dict[str, Any]:
-    point, lacking = entry.point, gaps(entry)
-    described = {
-        "workload": point.workload.name,
-        **{key: getattr(point, key) for key in ("K", "n", "m", "p", "sampler", "costs", "caveats")},
+def _described(point: Point) -> dict[str, Any]:
+    """The point's sizes and parameters. A workload, a table or a list of sets is given by its name."""
+    values = {name: getattr(point, name) for name in ("workload", "K", "n", "m", *PARAMETERS)}
+    if "fixed" not in point.costs:
+        values["fixed_nodes"] = None
+    return {name: getattr(value, "name", value) for name, value in values.items()}
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, tuple):
+        value = " ".join(map(str, value))
+    return csv_text(value) if isinstance(value, str) else value
+
+
+def _point_json(entry: PointResult, same_trials: int | None) -> dict[str, Any]:
+    point = entry.point
+    lacking = gaps(entry)
+    described = _described(point) | {
         "inputs": point.workload.inputs,
-        "fixed_nodes": point.fixed_nodes if "fixed" in point.costs else None,
+        "caveats": point.caveats,
         "trials": entry.trials,
         "wanted_trials": entry.wanted_trials,
         "precision": entry.precision,
@@ -72,7 +91,9 @@ def _point_json(entry: PointResult, twin: int | None) -> dict[str, Any]:
         "ranges": entry.ranges,
         "gaps": lacking,
         "kept_trials": ranges.size(kept_ranges(entry)),
-        "same_trials_as": twin,
+        "witnessed": entry.witnessed,
+        "solver_version": entry.solver_version if has_solver_bounds(point) else None,
+        "same_trials_as": same_trials,
         "histograms": {name: histogram.as_dict() for name, histogram in entry.histograms.items()},
         "counted": {name: histogram.total for name, histogram in entry.histograms.items()},
         "bounds": bounds_of(point),

@@ -1,105 +1,185 @@
 """A result file as tables for the terminal."""
 
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
-from ..analysis.intervals import ALPHA, Estimate, Rate, mean_of
+from ..analysis.intervals import Estimate, Rate, mean_of
+from ..analysis.order_statistics import CriticalSample
+from ..analysis.pooling import CriticalBins
+from ..counts.overlap import distinct, distinct_trials
 from ..counts.results import PointResult, Results
-from ..model.names import caveat_lines
-from ..running.messages import gap_lines
+from ..model.names import caveat_lines, model_name
+from ..model.statistics import STATISTICS, Exactness
 from ..store.file import PathLike
 from ..terminal import counted, print_table, say
-from .exports import bounds_of, same_trials_as
+from .exports import same_trials_as
+from .gaps import gap_lines
 
-_PLACE = ("workload", "#", "K", "n")
-_BOUND_WORDS = {"lower": "lower bound", "upper": "upper bound", None: "exact"}
+SCREEN_LINES = 40
+_FEWEST_ROWS = 3
+_MOST_NOTES_OF_A_KIND = 2
+# A blank line, the title, the header and the rule.
+_LINES_ABOVE_ROWS = 4
 
 
-def print_results(results: Results, path: PathLike) -> None:
-    entries = list(enumerate(results.points))
-    trials = counted(sum(entry.trials for entry in results.points), "trial")
-    say(f"{path}: seed {results.seed}, {trials} at {counted(len(entries), 'point')}. Intervals are 95%.")
-    for device in results.devices:
-        say(f"Counted on {device}.")
-    _table(
-        "No shuffle",
-        ("p", "trials", "P(no shuffle)", "mean uncovered"),
-        [_rate_row(index, entry) for index, entry in entries if not entry.point.critical],
-    )
-    _table(
-        "Critical p",
-        ("trials", "median"),
-        [
-            (*_place(i, entry), f"{entry.trials:,}", _median(entry))
-            for i, entry in entries
-            if entry.point.critical
-        ],
-    )
-    _table(
-        "Costs. Broadcasts count only the trials without outage.",
-        ("p", "cost", "trials counted", "mean", "each trial's is"),
-        [row for index, entry in entries for row in _cost_rows(index, entry)],
-    )
-    twins = [
-        f"Point {index} measures other costs on the placements of point {twin}, so do not add their counts."
-        for index, twin in enumerate(same_trials_as(results))
-        if twin is not None
-    ]
-    notes = [*twins, *caveat_lines(entry.point for entry in results.points), *gap_lines(results, path)]
+@dataclass
+class _Table:
+    title: str
+    headers: tuple[str, ...]
+    rows: list[tuple[object, ...]]
+
+
+def print_results(results: Results, path: PathLike, everything: bool = False) -> None:
+    """Unless `everything` is asked for, long tables and lists are thinned to fit a screen."""
+    opening = _opening_lines(results, path, everything)
+    tables = [table for table in _tables(results.points) if table.rows]
+    notes = _notes(results, path, everything)
+    rows = sum(len(table.rows) for table in tables)
+    room = SCREEN_LINES - len(opening) - _LINES_ABOVE_ROWS * len(tables) - len(notes) - 2
+    if not everything and rows > room:
+        _thin(tables, room)
+        shown = sum(len(table.rows) for table in tables)
+        if shown < rows:
+            notes.append(f"These are {shown:,} of {rows:,} rows. --all prints them all.")
+    for line in opening:
+        say(line)
+    for table in tables:
+        say()
+        print_table(table.headers, table.rows, table.title)
     for line in ["", *notes] if notes else []:
         say(line)
 
 
-def _table(title: str, headers: tuple[str, ...], rows: list[tuple[object, ...]]) -> None:
-    if rows:
-        say()
-        print_table((*_PLACE, *headers), rows, title)
+def _opening_lines(results: Results, path: PathLike, everything: bool) -> list[str]:
+    amount = f"{counted(distinct_trials(results.points), 'trial')} at {counted(len(results.points), 'point')}"
+    lines = [f"{path}: seed {results.seed}, {amount}. Intervals are 95%."]
+    lines += _first_few([f"Counted on {device}." for device in results.devices], "device", everything)
+    if witnessed := sum(entry.witnessed for entry in distinct(results.points)):
+        lines.append(f"The CPU witnessed {witnessed:,} of the GPU's trials: it ran them again, and agreed.")
+    return lines
 
 
-def _place(index: int, entry: PointResult) -> tuple[object, ...]:
-    point = entry.point
-    inputs = f" d={point.workload.inputs}" if point.workload.inputs != 2 else ""
-    sampler = " (direct)" if point.sampler == "direct" else ""
-    return point.workload.name + inputs + sampler, index, f"{point.K:,}", f"{point.n:,}"
+def _notes(results: Results, path: PathLike, everything: bool) -> list[str]:
+    shared = [
+        f"Point {index} measures other costs on the placements of point {other}, so do not add their counts."
+        for index, other in enumerate(same_trials_as(results))
+        if other is not None
+    ]
+    notes = [
+        *_first_few(shared, "such point", everything),
+        *_first_few(caveat_lines(entry.point for entry in results.points), "caveat", everything),
+        *gap_lines(results, path, None if everything else _MOST_NOTES_OF_A_KIND),
+    ]
+    if everything and results.commands:
+        notes += ["These commands give the same counts:", *(f"  {command}" for command in results.commands)]
+    return notes
 
 
-def _rate_row(index: int, entry: PointResult) -> tuple[object, ...]:
-    rate = Rate.of(entry.histograms["uncovered"].count(0), entry.trials) if entry.trials else "-"
-    return *_place(index, entry), f"{entry.point.p:.6g}", f"{entry.trials:,}", rate, _mean(entry, "uncovered")
+def _first_few(lines: list[str], noun: str, everything: bool) -> list[str]:
+    if everything or len(lines) <= _MOST_NOTES_OF_A_KIND + 1:
+        return lines
+    others = counted(len(lines) - _MOST_NOTES_OF_A_KIND, f"more {noun}")
+    return [*lines[:_MOST_NOTES_OF_A_KIND], f"--all lists {others}."]
+
+
+def _thin(tables: list[_Table], room: int) -> None:
+    """Keeps evenly spaced rows. A short table leaves the rest of its share to the longer ones."""
+    for done, table in enumerate(sorted(tables, key=lambda table: len(table.rows))):
+        count = min(len(table.rows), max(_FEWEST_ROWS, room // (len(tables) - done)))
+        table.rows = [table.rows[round(at)] for at in np.linspace(0, len(table.rows) - 1, count)]
+        room -= count
+
+
+def _tables(entries: list[PointResult]) -> list[_Table]:
+    place = ("workload", "#", "K", "n", "placement")
+    rates = _Table("No shuffle", (*place, "trials", "P(no shuffle)", "mean uncovered"), [])
+    # On a real cluster a shuffle is seldom avoided altogether, so the share of local functions leads.
+    shares = _Table("Local functions", (*place, "trials", "local share", "P(no shuffle)"), [])
+    critical = _Table("Least value for no shuffle", (*place, "trials", "median"), [])
+    rare = _Table("Rare tails", (*place, "trials", "deepest estimate"), [])
+    costs = _Table(
+        "Costs. Broadcasts count only the trials without outage.",
+        (*place, "cost", "trials", "mean", "kind"),
+        [],
+    )
+    for entry, start in zip(entries, _places(entries), strict=True):
+        point = entry.point
+        trials = f"{entry.trials:,}"
+        if point.rare is not None:
+            rare.rows.append((*start, trials, _deepest(entry)))
+        elif point.critical:
+            critical.rows.append((*start, trials, _median(entry)))
+        elif point.is_the_papers_model:
+            rates.rows.append((*start, trials, _no_shuffle(entry), _mean(entry, "uncovered")))
+        else:
+            shares.rows.append((*start, trials, _local_share(entry), _no_shuffle(entry)))
+        costs.rows += [(*start, *row) for row in _cost_rows(entry)]
+    return [rates, shares, critical, rare, costs]
+
+
+def _places(entries: list[PointResult]) -> Iterator[tuple[object, ...]]:
+    """The cells that name each point."""
+    points = [entry.point for entry in entries]
+    names = {(point.workload, point.n, model_name(point), point.p) for point in points}
+    values_of_p = Counter(name[:3] for name in names)
+    for index, point in enumerate(points):
+        inputs = f" d={point.workload.inputs}" if point.workload.inputs != 2 else ""
+        sampler = f" ({point.sampler})" if "sampler" in point.parameters else ""
+        placement = model_name(point)
+        if values_of_p[point.workload, point.n, placement] > 1:
+            placement += f" ({point.p!r})"  # the rounded p would make two points look like one
+        yield point.workload.name + inputs + sampler, index, f"{point.K:,}", f"{point.n:,}", placement
+
+
+def _no_shuffle(entry: PointResult) -> Rate | str:
+    return Rate.of(entry.histograms["uncovered"].count(0), entry.trials) if entry.trials else "-"
+
+
+def _local_share(entry: PointResult) -> Estimate | str:
+    K = entry.point.K
+    return mean_of(entry.histograms["uncovered"], K).map(lambda y: 1 - y / K) if entry.trials else "-"
 
 
 def _mean(entry: PointResult, name: str) -> Estimate | str:
-    histogram, point = entry.histograms[name], entry.point
-    largest = point.K if name.endswith("uncovered") else point.K * point.workload.inputs
-    return mean_of(histogram, largest) if histogram.total else "-"
+    point = entry.point
+    largest = point.K if name in ("uncovered", "fixed_uncovered") else point.K * point.workload.inputs
+    return mean_of(entry.histograms[name], largest) if entry.histograms[name].total else "-"
 
 
 def _median(entry: PointResult) -> Estimate | str:
-    """Between two order statistics, each rounded outward to the edge of its bin."""
-    if not (trials := entry.trials):
+    if not entry.trials:
         return "-"
     low, high = entry.critical_edges()
-    below = np.cumsum(entry.histograms["critical"].counts)
-    # Fewer than `rank` trials fall below the median with probability ALPHA / 2 at most.
-    rank = int(special.bdtrik(ALPHA / 2, trials, 0.5)) + 1 if trials > 5 else 0
-    first, middle, last = np.searchsorted(below, [rank, (trials + 1) // 2, min(trials + 1 - rank, trials)])
-    value = float(low[middle] + high[middle]) / 2
-    return Estimate(value, float(low[first]), float(high[last])) if rank else Estimate(value, 0.0, 1.0)
+    is_whole = entry.point.law.has_whole_values
+    bins = CriticalBins(high if is_whole else low, high, entry.histograms["critical"].counts)
+    median = CriticalSample(bins).quantile(0.5)
+    if median is None:
+        return "too few trials"
+    return f"{median.value:,.0f} [{median.low:,.0f}, {median.high:,.0f}]" if is_whole else median
 
 
-def _cost_rows(index: int, entry: PointResult) -> Iterator[tuple[object, ...]]:
-    point, histograms, bounds = entry.point, entry.histograms, bounds_of(entry.point)
-    names = [name for name in point.statistics if name.startswith(("fixed", "intermediate", "raw", "coded"))]
-    # The trials that were settled are not a fair sample, so their mean stands only if they are all.
-    unsettled = histograms["raw_upper"].total - histograms["raw"].total if "raw" in names else 0
-    for name in names:
-        if name in (("raw",) if unsettled else ("raw_lower", "raw_upper")):
+def _deepest(entry: PointResult) -> str:
+    return "-"
+
+
+def _cost_rows(entry: PointResult) -> Iterator[tuple[object, ...]]:
+    point = entry.point
+    histograms = entry.histograms
+    # The trials whose bounds met are not a fair sample, so their mean stands only if they are all.
+    unsettled = histograms["raw_upper"].total - histograms["raw"].total if "raw" in point.costs else 0
+    left_out = ("raw",) if unsettled else ("raw_lower", "raw_upper")
+    for name in point.statistics:
+        cost = STATISTICS[name].cost
+        if cost is None or name in left_out:
             continue
-        label = f"{name} (C = {point.fixed_nodes:,})" if name.startswith("fixed") else name
-        kind = _BOUND_WORDS[bounds.get(name)] + (
-            f", {unsettled:,} unsettled" if name.startswith("raw_") else ""
-        )
-        share = f"{histograms[name].total:,} of {entry.trials:,}"
-        yield *_place(index, entry), f"{point.p:.6g}", label, share, _mean(entry, name), kind
+        label = f"{name} (C = {point.fixed_nodes:,})" if cost == "fixed" and point.fixed_nodes > 1 else name
+        exactness = point.exactness(name)
+        kind = exactness.value
+        if cost == "raw" and exactness is not Exactness.EXACT:
+            kind += f", {unsettled:,} unsettled"
+        total = histograms[name].total
+        trials = f"{total:,}" if total == entry.trials else f"{total:,} of {entry.trials:,}"
+        yield label, trials, _mean(entry, name), kind

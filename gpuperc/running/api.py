@@ -6,8 +6,8 @@ from typing import Any
 
 from ..counts.results import Results
 from ..store.file import PathLike
-from ..sweeps.spec import job_of
-from .runner import carry_out
+from ..sweeps.spec import parse_run
+from .runner import SIGNALS, execute
 
 Numbers = float | str | Iterable[float | str]
 
@@ -21,18 +21,31 @@ def run(
     header: int | None = None,
     columns: str | Iterable[int] | None = None,
     layout: str | None = None,
+    bipartite: bool | None = None,
+    encoding: str | None = None,
+    comments: str | None = None,
     K: Numbers | None = None,
     n: Numbers | None = None,
     nodes_per_function: Numbers | None = None,
     p: Numbers | None = None,
     p_scaled: Numbers | None = None,
-    critical: bool | None = None,
+    critical: bool | str | None = None,
+    replicas: Numbers | None = None,
+    memory: Numbers | None = None,
+    per_message: Any = None,
+    by_degree: bool | None = None,
+    node_sets: Any = None,
+    capacity: Numbers | None = None,
+    failures: Numbers | None = None,
+    rare: str | Iterable[str] | None = None,
+    depth: float | None = None,
     sampler: str | None = None,
     costs: str | Iterable[str] | None = None,
     fixed_nodes: Numbers | None = None,
     trials: float | None = None,
     precision: float | None = None,
     keep_trials: int | None = None,
+    scale: float | None = None,
     seed: int | None = None,
     backend: str | None = None,
     threads: int | None = None,
@@ -54,8 +67,8 @@ def run(
     [{10: 50}, {0: 50}]
     """
     flags = {key: value for key, value in locals().items() if key != "sweep"}
-    outcome = carry_out(job_of(sweep, flags))
-    if outcome.ending in ("SIGINT", "SIGTERM"):
+    outcome = execute(parse_run(sweep, flags))
+    if outcome.stop in SIGNALS:
         # The counts are committed, so the signal may now do whatever it does in the caller's program.
-        signal.raise_signal(signal.Signals[outcome.ending])
+        signal.raise_signal(SIGNALS[outcome.stop])
     return outcome.results

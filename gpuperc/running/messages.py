@@ -1,55 +1,70 @@
-"""Points and sweeps in words."""
+"""The lines with which a run opens and closes."""
 
-import shlex
 from collections.abc import Iterable
 
-from ..counts.ranges import Ranges, size
 from ..counts.results import Results
-from ..counts.stopping import gaps
-from ..model.names import point_name
+from ..counts.stopping import gaps, half_width
+from ..engine.trials import runs_on_the_cpu
+from ..model.names import caveat_lines
 from ..model.point import Point
-from ..store.file import PathLike
+from ..model.samplers import FASTEST, fastest_sampler
+from ..sweeps.spec import RunSpec
 from ..terminal import counted
+from .pending import PendingPoint
+
+_SPEEDUP_WORTH_A_HINT = 3
 
 
-def ranges_text(ranges: Ranges, most: int = 3) -> str:
-    """With both ends included, as people count."""
-    spans = [f"{start:,}" if stop == start + 1 else f"{start:,} to {stop - 1:,}" for start, stop in ranges]
-    return "; ".join(spans[:most]) + (
-        f"; and {counted(len(spans) - most, 'more range')}" if spans[most:] else ""
-    )
-
-
-def direct_hint(points_and_trials: Iterable[tuple[Point, int]]) -> list[str]:
-    """A placement has K n cells, and a direct trial about K ln K edges."""
-    for point, trials in points_and_trials:
-        workload, cells = point.workload, point.K * point.n
-        uniform = workload.fewest_inputs == workload.inputs
-        applies = workload.largest_degree == 1 and not point.costs and (uniform or not point.critical)
-        saves_much = point.n >= 128 and (cells >= 10**7 or cells * trials >= 5 * 10**9)
-        if point.sampler == "placement" and applies and saves_much:
-            return [
-                "These functions share no message, so --sampler direct draws the same law much faster "
-                "(it does not give `missing`)."
-            ]
-    return []
-
-
-def gap_lines(results: Results, path: PathLike, most: int = 10) -> list[str]:
-    """What the unfinished points lack, and how to fill it."""
-    unfinished = [(entry, lacking) for entry in results.points if (lacking := gaps(entry))]
-    if not unfinished:
-        return []
-    lines = [
-        f"  {point_name(entry.point)}: {'at least ' if entry.precision else ''}"
-        f"{counted(size(lacking), 'trial')} missing ({ranges_text(lacking)})"
-        for entry, lacking in unfinished[:most]
-    ]
-    more = [f"  and {len(unfinished) - most:,} more"] if unfinished[most:] else []
-    fill = shlex.join(["gpuperc", "run", "-o", str(path)])
+def opening_lines(spec: RunSpec, unfinished: list[PendingPoint]) -> list[str]:
+    shard = ", shard {}/{}".format(*spec.shard) if spec.shard[1] > 1 else ""
+    had = sum(pending.entry.trials for pending in unfinished)
+    resumed = f", adding to {counted(had, 'trial')}" if had else ""
     return [
-        f"Unfinished, with gaps at {counted(len(unfinished), 'point')}:",
-        *lines,
-        *more,
-        f"To fill them: {fill}",
+        *spec.summaries,
+        f"{counted(len(unfinished), 'point')} to run with seed {spec.seed}{shard}{resumed}.",
+        *caveat_lines(pending.point for pending in unfinished),
+        *sampler_hint((pending.point, pending.remaining) for pending in unfinished),
+    ]
+
+
+def idle_line(spec: RunSpec, had_a_file: bool) -> str:
+    if had_a_file:
+        return f"Nothing to do: {spec.output} has all of this run's trials."
+    return "Nothing to do: no trial falls to shard {}/{}.".format(*spec.shard)
+
+
+def sampler_hint(points_and_trials: Iterable[tuple[Point, int]]) -> list[str]:
+    """One line, if other samplers would make the whole run three times faster."""
+    cost_now = 0.0
+    cost_at_best = 0.0
+    better = set()
+    for point, trials in points_and_trials:
+        # The solvers and the rare chains take the same time under any sampler.
+        fastest = point.method if runs_on_the_cpu(point) else fastest_sampler(point)
+        cost_now += trials * point.method.relative_cost(point)
+        cost_at_best += trials * fastest.relative_cost(point)
+        better.add(fastest)
+    if cost_now < _SPEEDUP_WORTH_A_HINT * cost_at_best:
+        return []
+    name = next(iter(better)).name if len(better) == 1 else FASTEST
+    loss = "" if all(sampler.gives_placement for sampler in better) else ", though it may not give `missing`"
+    return [
+        f"--sampler {name} would draw the same law about {cost_now / cost_at_best:,.0f} times faster{loss}."
+    ]
+
+
+def cap_lines(spec: RunSpec, results: Results) -> list[str]:
+    """One line, if `--trials` stopped some points before their precision did."""
+    precision_of = {request.point: request.precision for request in spec.requests}
+    widths = [
+        width
+        for entry in results.points
+        if (precision := precision_of.get(entry.point)) is not None and entry.trials and not gaps(entry)
+        if (width := half_width(entry)) > precision
+    ]
+    if not widths:
+        return []
+    return [
+        f"The cap on trials stopped {counted(len(widths), 'point')} short of the precision, "
+        f"at up to ±{max(widths):.2g}: raise --trials."
     ]

@@ -1,28 +1,24 @@
 """What a run has still to do for one point: it hands out batches, and takes in their counts."""
 
-from dataclasses import dataclass
-
 from ..counts import ranges
-from ..counts.entries import add_counts, add_rows, by_stream, kept_ranges, started_from
+from ..counts.entries import add_counts, add_rows, by_stream, has_solver_bounds, kept_ranges, started_from
 from ..counts.ranges import Ranges
 from ..counts.results import PointResult, Results
+from ..counts.shards import Shard, share
 from ..counts.stopping import likely_trials, trials_needed
-from ..engine.batch import Batch, Counted
-from ..model.point import Point
-from .shards import share
+from ..engine.batch import Batch, BatchResult
+from ..errors import GpupercError
+from ..model.names import point_name
+from ..model.statistics import SOLVER_VERSION
+from ..sweeps.request import Request
 
 
-@dataclass(frozen=True)
-class Request:
-    point: Point
-    trials: int
-    precision: float | None = None
-    keep_trials: int = 0
-
-
-class Task:
+class PendingPoint:
     def __init__(self, request: Request, entry: PointResult, owned: Ranges) -> None:
-        self.request, self.entry, self.point = request, entry, request.point
+        """`owned` are the trials that fall to this run's shard."""
+        self.request = request
+        self.point = request.point
+        self.entry = entry
         self._owned = owned
         self._in_flight: Ranges = ()
         self._kept = kept_ranges(entry)
@@ -53,16 +49,16 @@ class Task:
         self._in_flight = ranges.union(self._in_flight, batch.ranges)
         return batch
 
-    def give_back(self, batch: Batch) -> None:
+    def requeue(self, batch: Batch) -> None:
+        """The batch is no longer in flight. Unless its result is added, its trials are handed out again."""
         self._in_flight = ranges.without(self._in_flight, batch.ranges)
 
-    def absorb(self, batch: Batch, counted: Counted) -> None:
+    def add_result(self, batch: Batch, result: BatchResult) -> None:
         if not ranges.common(batch.ranges, self.entry.ranges):
-            add_counts(self.entry, batch.ranges, counted.histograms)
+            add_counts(self.entry, batch.ranges, result.histograms, result.witnessed)
         if batch.keep:
-            add_rows(self.entry, counted.rows)
+            add_rows(self.entry, result.rows)
             self._kept = ranges.union(self._kept, batch.ranges)
-        self.give_back(batch)
         self._review()
 
     def _review(self) -> None:
@@ -72,25 +68,50 @@ class Task:
         self._unkept = ranges.without(ranges.common(wanted, ((0, self.request.keep_trials),)), self._kept)
 
 
-def tasks_for(requests: list[Request], results: Results, shard: tuple[int, int]) -> tuple[list[Task], bool]:
-    """Enters the requests in `results`. Returns the tasks with work to do, and whether anything changed."""
+def enter_requests(
+    requests: list[Request], results: Results, shard: Shard
+) -> tuple[list[PendingPoint], bool]:
+    """Enters the requests in `results`. Returns the points with work to do, and whether anything changed."""
     index, count = shard
-    known, groups = {entry.point: entry for entry in results.points}, by_stream(results.points)
-    tasks, changed = [], False
-    for place, request in enumerate(requests):
-        point, trials, precision = request.point, request.trials, request.precision
-        entry = known.get(point) or started_from(point, precision, groups[point.identity])
-        if precision is None:
-            owned = share(point, trials, index, count)
-        else:
-            # Where a point stops depends on all of its trials, so one shard takes the whole point.
-            owned = ((0, trials),) if place % count == index - 1 else ()
-        if ranges.without(((0, trials_needed(entry, trials, precision)),), entry.ranges):
-            wish = max(trials, ranges.end(entry.ranges)), precision
-            changed |= wish != (entry.wanted_trials, entry.precision)
-            entry.wanted_trials, entry.precision = wish
+    known = {entry.point: entry for entry in results.points}
+    same_stream = by_stream(results.points)
+    unfinished = []
+    changed = False
+    for position, request in enumerate(requests):
+        point = request.point
+        entry = known.get(point) or started_from(point, request.precision, same_stream[point.identity])
         if point not in known:
             results.points.append(entry)
-        if not (task := Task(request, entry, owned)).finished:
-            tasks.append(task)
-    return tasks, changed or bool(tasks)
+        changed |= _record_target(entry, request)
+        if request.precision is None:
+            owned = share(point, request.trials, shard)
+        else:
+            # Where a point stops depends on all of its trials, so one shard takes the whole point.
+            owned = ((0, request.trials),) if position % count == index - 1 else ()
+        pending = PendingPoint(request, entry, owned)
+        if not pending.finished:
+            _check_solver_version(entry)
+            unfinished.append(pending)
+    return unfinished, changed or bool(unfinished)
+
+
+def _record_target(entry: PointResult, request: Request) -> bool:
+    """Notes what the entry lacks of the request, for a later resume. Returns whether that is news."""
+    before = entry.wanted_trials, entry.precision, entry.wanted_kept
+    needed = trials_needed(entry, request.trials, request.precision)
+    if ranges.without(((0, needed),), entry.ranges):
+        entry.wanted_trials = max(request.trials, ranges.end(entry.ranges))
+        entry.precision = request.precision
+    wanted_kept = min(request.keep_trials, request.trials)
+    if ranges.without(((0, min(wanted_kept, needed)),), kept_ranges(entry)):
+        entry.wanted_kept = max(entry.wanted_kept, wanted_kept)
+    return before != (entry.wanted_trials, entry.precision, entry.wanted_kept)
+
+
+def _check_solver_version(entry: PointResult) -> None:
+    if entry.solver_version != SOLVER_VERSION and entry.trials and has_solver_bounds(entry.point):
+        raise GpupercError(
+            f"the bounds at {point_name(entry.point)} came from version {entry.solver_version} of the "
+            f"solvers, and those of version {SOLVER_VERSION} cannot be added to them: choose another file"
+        )
+    entry.solver_version = SOLVER_VERSION

@@ -1,11 +1,22 @@
 """Progress on stderr: a live bar on a terminal, and a plain line now and then otherwise."""
 
 import time
+from dataclasses import dataclass
 
+from ..machine import compiling
 from ..terminal import duration, note, stderr
 
 _FIRST_LINE_SECONDS = 2.0
 _LONGEST_SILENCE = 60.0
+
+
+@dataclass
+class Status:
+    trials_run: int
+    trials_left: int = 0
+    seconds_left: float = 0.0
+    """It leaves out the points that have not been timed yet."""
+    all_timed: bool = True
 
 
 class Progress:
@@ -33,25 +44,16 @@ class Progress:
     def elapsed(self) -> float:
         return time.monotonic() - self._began
 
-    def tell(self, *lines: str) -> None:
-        for line in () if self._quiet else lines:
-            note(line)
-
-    def update(self, done: int, left: int, seconds_left: float, all_timed: bool) -> None:
+    def update(self, status: Status) -> None:
         elapsed = self.elapsed
-        ending = f"{duration(seconds_left)} left{'' if all_timed else ' at the points timed so far'}"
-        if not all_timed and seconds_left < elapsed:
-            ending = "estimating the time left"
-        text = f"{done:,} of {done + left:,} trials, {rate_text(done, elapsed)}, {ending}"
-        if not done:
-            text = f"0 of {left:,} trials after {duration(elapsed)} (a first run compiles its code)"
+        text = _status_text(status, elapsed)
         if self._bar:
             # Points differ in cost, so the bar measures time and not trials.
-            total = elapsed + seconds_left if all_timed else None
+            total = elapsed + status.seconds_left if status.all_timed else None
             self._bar.update(self._row, description=text, completed=elapsed, total=total, refresh=True)
-        elif elapsed >= self._next_line:
+        elif elapsed >= self._next_line and not self._quiet:
             self._next_line = elapsed + min(elapsed, _LONGEST_SILENCE)
-            self.tell(text)
+            note(text)
 
     def close(self) -> None:
         if self._bar:
@@ -61,3 +63,18 @@ class Progress:
 def rate_text(trials: int, seconds: float) -> str:
     rate = trials / max(seconds, 1e-9)
     return f"{rate:,.0f} trials/s" if rate >= 100 else f"{rate:.3g} trials/s"
+
+
+def _status_text(status: Status, elapsed: float) -> str:
+    done = f"{status.trials_run:,} of {status.trials_run + status.trials_left:,} trials"
+    if compiling.is_set():
+        return f"{done} after {duration(elapsed)}, compiling"
+    if not status.trials_run:
+        return f"{done} after {duration(elapsed)}"
+    if status.all_timed:
+        left = f"{duration(status.seconds_left)} left"
+    elif status.seconds_left >= elapsed:
+        left = f"{duration(status.seconds_left)} left at the points timed so far"
+    else:
+        left = "estimating the time left"
+    return f"{done}, {rate_text(status.trials_run, elapsed)}, {left}"

@@ -1,120 +1,122 @@
-"""From the words of one sweep to its points, and to the flags that spell it."""
+"""From the keys of a sweep to its points."""
 
 import itertools
 import math
-import os
-import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from decimal import Context, Decimal
-from pathlib import Path
 from typing import Any
 
 from ..errors import GpupercError
-from ..model.limits import MAX_FUNCTIONS, MAX_NODES, MAX_TRIALS
+from ..model.laws import CRITICAL
+from ..model.limits import MAX_NODES
+from ..model.parameters import PARAMETERS
 from ..model.point import Point
-from ..model.workload import BUILT_IN, BuiltInWorkload, Workload
-from ..running.pending import Request
+from ..model.workload import Workload
 from . import values
-from .options import READER_KEYS, SWEEP_KEYS, Options, flag_of, workloads_in
+from .options import LAW_KEYS, PARAMETER_KEYS, LayeredOptions, is_word, word, workloads_in
+from .request import Request
+from .sources import Sources
 
-DEFAULT_TRIALS = 10_000
-FINEST_PRECISION = Decimal("1e-9")
+# Sweeps may repeat points. This bounds the time that it takes to find that they do.
+_MOST_POINTS_WITH_REPEATS = 3 * values.MAX_POINTS
+_MOST_COSTS = 20
 
 
-@dataclass
 class Sweeps:
     """The sweeps of one run, added up."""
 
-    seed: int
-    requests: dict[Point, Request] = field(default_factory=dict)
-    flags: list[str | None] = field(default_factory=list)
-    """For each sweep and workload, its flags. None where flags cannot give the workload."""
-    summaries: list[str] = field(default_factory=list)
-    """What was read from each workload file."""
-    _files: dict[str, Workload] = field(default_factory=dict)
+    def __init__(self, seed: int, scale: Decimal) -> None:
+        self.sources = Sources(seed)
+        self.requests: dict[Point, Request] = {}
+        self._seed = seed
+        self._scale = scale
+        self._points_built = 0
 
-    def add(self, options: Options) -> None:
+    def add(self, options: LayeredOptions) -> None:
+        if not self._is_switched_on(options.given):
+            return
         _drop_inherited(options)
         for source in workloads_in(options.given.get("workload", "disjoint")):
-            own = Options(dict(options.given), options.layer_of)
-            for point in _points(self._workloads(source, own), own.given, self.seed):
-                self.ask(Request(point, *amounts(own.given, point)))
-            self.flags.append(_flags(source, own.given, self.seed))
+            own = options.copy()
+            for point in self._points(self.sources.workloads(source, own), own.given):
+                self._ask(Request.of(point, own.given, self._scale))
 
-    def ask(self, request: Request) -> None:
+    def _is_switched_on(self, given: dict[str, Any]) -> bool:
+        lowest = values.number("min-scale", given.get("min_scale", self._scale))
+        highest = values.number("max-scale", given.get("max_scale", self._scale))
+        return lowest <= self._scale <= highest
+
+    def _ask(self, request: Request) -> None:
         earlier = self.requests.get(request.point, request)
         if earlier.precision != request.precision:
             raise GpupercError("two sweeps ask for one point with different precisions: run them in turn")
-        trials, keep_trials = (
-            max(earlier.trials, request.trials),
-            max(earlier.keep_trials, request.keep_trials),
+        self.requests[request.point] = Request(
+            earlier.point,
+            trials=max(earlier.trials, request.trials),
+            precision=request.precision,
+            keep_trials=max(earlier.keep_trials, request.keep_trials),
         )
-        self.requests[request.point] = Request(earlier.point, trials, request.precision, keep_trials)
         _check_count(len(self.requests))
 
-    def _workloads(self, source: Any, options: Options) -> list[Workload]:
-        from ..readers import open_workload
+    def _points(self, workloads: list[Workload], given: dict[str, Any]) -> Iterator[Point]:
+        sizes = _sizes(workloads, given)
+        choices = {key: self._choices(key, given) for key in PARAMETER_KEYS if key in given}
+        scaled_ps = values.grid("p-scaled", given["p_scaled"]) if "p_scaled" in given else []
+        count = len(sizes) * max(len(scaled_ps), 1) * math.prod(map(len, choices.values()))
+        self._points_built += count
+        _check_count(count)
+        _check_count(self._points_built, _MOST_POINTS_WITH_REPEATS)
+        for workload, n in sizes:
+            own: dict[str, list[Any]] = {"p": _unscaled(scaled_ps, workload, n)} if scaled_ps else {}
+            own |= choices
+            if "per_message" in given:
+                table = self.sources.per_message(given["per_message"], workload, given.get("encoding"))
+                own["per_message"] = [table]
+            for combination in itertools.product(*own.values()):
+                yield Point(workload, n, seed=self._seed, **dict(zip(own, combination, strict=True)))
+            workload.forget()  # a point's checks may have built its tables
 
-        given = options.given
-        if isinstance(source, str):
-            for key in READER_KEYS:
-                options.rule_out(key, "workload", f"is for workload files, and {source} is built in")
-            if source != "disjoint" and options.layer_of.get("inputs", 0) < options.layer_of["workload"]:
-                given.pop("inputs", None)
-            if "K" not in given:
-                raise GpupercError(f"give -K, the number of functions of {source}")
-            sizes = values.integers("K", given["K"], 1, MAX_FUNCTIONS)
-            return [open_workload(source, K, self.seed, given.get("inputs"))[0] for K in sizes]
-        if not isinstance(source, Path) or source.is_file():
-            options.rule_out(
-                "K", "workload", "is for built-in workloads: your own has its own number of functions"
-            )
-        reading: dict[str, Any] = {key: given.get(key) for key in ("inputs", *READER_KEYS)}
-        if not isinstance(source, Path):
-            return [open_workload(source, **reading)[0]]
-        if (key := repr((source, reading))) not in self._files:
-            self._files[key], summary = open_workload(source, **reading)
-            self.summaries += filter(None, [summary])
-        return [self._files[key]]
-
-
-def amounts(given: dict[str, Any], point: Point) -> tuple[int, float | None, int]:
-    """The trials, the precision and the trials to keep."""
-    precision, trials = None, DEFAULT_TRIALS
-    if "precision" in given:
-        half_width = values.number("precision", given["precision"])
-        if not FINEST_PRECISION <= half_width < Decimal("0.5"):
-            raise GpupercError(f"precision is a half-width from 1e-9 to below 0.5, not {given['precision']}")
-        if point.critical:
-            raise GpupercError("precision is for P(no shuffle) at a given p, and a critical point has no p")
-        # These suffice even where P(no shuffle) is a half.
-        precision, trials = float(half_width), math.ceil((1 / half_width + 1) ** 2)
-    trials = values.integer("trials", given.get("trials", trials), 1, MAX_TRIALS)
-    return trials, precision, values.integer("keep-trials", given.get("keep_trials", 0), 0, MAX_TRIALS)
+    def _choices(self, key: str, given: dict[str, Any]) -> list[Any]:
+        """The values of one parameter, each of which makes points of its own. `Point` checks them."""
+        value = given[key]
+        if key == "p":
+            return [float(p) for p in values.grid("p", value)]
+        if key == "node_sets":
+            return self.sources.node_sets(value, given.get("encoding"))
+        if key == "costs":
+            return [_costs(value)]
+        if key == "depth":
+            return [float(values.number("depth", value))]
+        return values.numbers_or_words(word(key), value) if PARAMETERS[key].is_swept else [value]
 
 
-def _drop_inherited(options: Options) -> None:
+def _costs(value: Any) -> tuple[str, ...]:
+    return tuple(map(str, values.items("costs", value, _MOST_COSTS)))
+
+
+def _drop_inherited(options: LayeredOptions) -> None:
+    """Takes out the keys that mean nothing beside the others."""
     given = options.given
-    if not values.switch("critical", given.get("critical", False)):
-        given.pop("critical", None)
-    else:
-        options.rule_out(
-            "precision", "critical", "is for P(no shuffle) at a given p, which critical replaces"
+    law_key = next((key for key in LAW_KEYS if key in given), None)
+    if law_key is None:
+        raise GpupercError(
+            "give -p, --p-scaled or --critical, or another placement: "
+            "--replicas, --memory, --per-message or --node-sets"
         )
-    if given.get("costs") in ([], (), ""):
+    is_critical = law_key == "critical" or is_word(given[law_key], CRITICAL)
+    if is_critical:
+        options.rule_out("precision", law_key, "is for P(no shuffle), which a critical point does not count")
+    if is_critical or law_key not in ("p", "p_scaled", "replicas"):
+        options.rule_out("by_degree", law_key, "spreads a mean: give a number for --replicas or -p")
+    if isinstance(given.get("costs"), list | tuple | str) and not given["costs"]:
         del given["costs"]
-    if "costs" not in given or "fixed" not in values.items("costs", given["costs"]):
+    if "rare" in given:
+        for key in ("precision", "keep_trials", "costs"):
+            options.rule_out(key, "rare", "is for plain trials, and does not go with rare")
+    else:
+        options.rule_out("depth", "rare", "says how far a rare tail is followed: give --rare too")
+    if "costs" not in given or "fixed" not in _costs(given["costs"]):
         options.rule_out("fixed_nodes", "costs", "needs `fixed` among the costs")
-
-
-def _points(workloads: list[Workload], given: dict[str, Any], seed: int) -> Iterator[Point]:
-    costs = tuple(map(str, values.items("costs", given["costs"]))) if "costs" in given else ()
-    fixed_nodes = values.integers("fixed-nodes", given.get("fixed_nodes", 1), 1, MAX_NODES)
-    sampler = given.get("sampler", "placement")
-    for workload, n in _sizes(workloads, given):
-        for p, nodes in itertools.product(_probabilities(workload, n, given), fixed_nodes):
-            yield Point(workload, n, p, seed=seed, sampler=sampler, costs=costs, fixed_nodes=nodes)
 
 
 def _sizes(workloads: list[Workload], given: dict[str, Any]) -> list[tuple[Workload, int]]:
@@ -137,47 +139,20 @@ def _sizes(workloads: list[Workload], given: dict[str, Any]) -> list[tuple[Workl
     return list(zip(workloads, nodes, strict=True))
 
 
-def _probabilities(workload: Workload, n: int, given: dict[str, Any]) -> list[float | None]:
-    if "critical" in given:
-        return [None]
-    if "p" in given:
-        return [float(p) for p in values.grid("p", given["p"])]
-    if "p_scaled" not in given:
-        raise GpupercError("give -p, --p-scaled or --critical")
+def _unscaled(scaled_ps: list[Decimal], workload: Workload, n: int) -> list[float]:
+    """The p of each multiple of (ln K / n)^(1/d)."""
     # The last bit of p seeds the stream, so it must not depend on a machine's maths library.
     exact = Context(prec=40)
     unit = exact.power(exact.divide(exact.ln(workload.K), n), exact.divide(1, workload.inputs))
-    scales = values.grid("p-scaled", given["p_scaled"])
-    for scale in scales:
-        if scale < 0 or scale * unit > 1:
+    for multiple in scaled_ps:
+        if multiple < 0 or multiple * unit > 1:
             raise GpupercError(
-                f"p-scaled {scale} gives p = {scale * unit:.4g} at K = {workload.K:,}, n = {n:,}, "
+                f"p-scaled {multiple} gives p = {multiple * unit:.4g} at K = {workload.K:,}, n = {n:,}, "
                 "outside 0 to 1"
             )
-    return [float(exact.multiply(scale, unit)) for scale in scales]
+    return [float(exact.multiply(multiple, unit)) for multiple in scaled_ps]
 
 
-def _check_count(points: int) -> None:
-    if points > values.MAX_POINTS:
+def _check_count(points: int, most: int = values.MAX_POINTS) -> None:
+    if points > most:
         raise GpupercError(f"a run has at most {values.MAX_POINTS:,} points: split the sweep")
-
-
-def _flags(source: Any, given: dict[str, Any], seed: int) -> str | None:
-    if isinstance(source, BuiltInWorkload) and (source.seed == seed or "regular" not in source.name):
-        source, given = source.name, given | {"K": source.K, "inputs": source.inputs}
-    if isinstance(source, Path):
-        source = os.path.join(".", source) if BUILT_IN.fullmatch(str(source)) else str(source)
-    if not isinstance(source, str):
-        return None
-    defaults = {} if "precision" in given else {"trials": DEFAULT_TRIALS}
-    return shlex.join(["--workload", source, *flag_words(defaults | given), "--seed", str(seed)])
-
-
-def flag_words(given: dict[str, Any]) -> list[str]:
-    """All of a sweep's keys but its workload."""
-    words = []
-    for key in SWEEP_KEYS:
-        if key in given and key != "workload":
-            words.append(flag_of(key))
-            words += [] if key == "critical" else [values.spelled(given[key])]
-    return words

@@ -96,3 +96,16 @@ def test_reading_a_file_loads_no_heavy_library(path):
     )
     done = subprocess.run([sys.executable, "-c", script], env=ENVIRONMENT, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_a_long_file_fits_a_screen_unless_all_is_asked_for(tmp_path, capsys):
+    run(K=5, n=10, p="0.1:0.9:60", costs="fixed", trials=2, shard="1/2", output=tmp_path / "long.h5")
+    lines = shown(capsys, tmp_path / "long.h5").splitlines()
+    assert 30 < len(lines) <= 40 and "of 240 rows. --all" in lines[-1]
+    assert shown(capsys, tmp_path / "long.h5", "--all").count("\ndisjoint ") == 240
+
+
+def test_the_median_of_whole_values_is_whole():
+    (entry,) = run(workload="cycle", K=8, n=12, critical="replicas", trials=101, keep_trials=101).points
+    low, high = stats.quantile_test(entry.kept["critical"]).confidence_interval()
+    assert _median(entry) == f"{np.median(entry.kept['critical']):.0f} [{low:.0f}, {high:.0f}]"

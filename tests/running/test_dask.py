@@ -1,5 +1,6 @@
 """A real scheduler and real worker processes, all on 127.0.0.1."""
 
+import logging
 import socket
 import subprocess
 import sys
@@ -17,12 +18,15 @@ from gpuperc.store.file import load
 
 # While `hold` exists, a worker that has reached trial 100 says so and never finishes its batch.
 WORKER = """
-import asyncio, os, sys, time, distributed, gpuperc.running.workers.dask_remote as remote
+import asyncio, os, sys, time, distributed, gpuperc.running.workers.devices as devices
+from gpuperc.backends.cuda.errors import CardFailed
 distributed.utils._get_ip = lambda *_, **__: "127.0.0.1"
 address, name = sys.argv[1:]
-run_batch = remote.run_batch
+run_batch = devices.run_batch
 
 def held(backend, batch):
+    if os.path.exists("bad card"):
+        raise CardFailed("the card fell off the bus")
     if os.path.exists("hold") and batch.ranges[0][0] >= 100:
         open("held", "w").close()
         time.sleep(600)
@@ -33,7 +37,7 @@ async def main():
     async with distributed.Worker(address, name=name, nthreads=1, **settings) as worker:
         await worker.finished()
 
-remote.run_batch = held
+devices.run_batch = held
 asyncio.run(main())
 """
 
@@ -99,9 +103,29 @@ def test_workers_join_die_and_are_refused(client, add_worker, tmp_path, capsys):
     run(K="1e6", n="2e6", p_scaled=1, scheduler=client, dry_run=True)
     assert "Estimated time: about" in capsys.readouterr().out
 
+    for kind in ({"p": None, "node_sets": [[0, 1], [1, 5]], "capacity": 9}, {"p": 0.8, "rare": "failure"}):
+        sweep = {"K": 10, "n": 20, "trials": 30} | kind
+        assert contents(run(**sweep, scheduler=client)) == contents(run(**sweep))
+
+    client.run(exec, "import gpuperc.model.statistics; gpuperc.model.statistics.SOLVER_VERSION = 99")
+    with pytest.raises(GpupercError, match="has solver version 99"):
+        run(**SMALL, scheduler=client, max_time=60)
     client.run(exec, "import gpuperc.model.stream; gpuperc.model.stream.STREAM_VERSION = 99")
     with pytest.raises(GpupercError, match="has stream version 99"):
         run(**SMALL, scheduler=client, max_time=60)
+
+
+def test_a_bad_card_costs_its_worker_and_not_the_run(client, add_worker, tmp_path, capsys):
+    (tmp_path / "bad").mkdir()
+    (tmp_path / "bad" / "bad card").touch()
+    add_worker("bad")
+    with pytest.raises(GpupercError, match="fell off the bus"):
+        run(**SMALL, scheduler=client, max_time=200)
+    add_worker("good")
+    client.wait_for_workers(2)
+    results = run(**SMALL, scheduler=client, max_time=200, quiet=False)
+    assert contents(results) == contents(run(**SMALL))
+    assert "cannot go on: the card fell off the bus" in capsys.readouterr().err
 
 
 def test_a_lost_scheduler_ends_the_run(client, tmp_path):
@@ -115,6 +139,7 @@ def test_a_lost_scheduler_ends_the_run(client, tmp_path):
 @pytest.mark.parametrize("listening", [False, True])
 def test_an_unreachable_scheduler_is_one_line(listening, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 0.3)
+    level = logging.getLogger("distributed").level
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         if listening:
@@ -124,3 +149,4 @@ def test_an_unreachable_scheduler_is_one_line(listening, tmp_path, monkeypatch, 
     (line,) = capsys.readouterr().err.splitlines()
     assert f"cannot reach a Dask scheduler at {address}" in line
     assert not list(tmp_path.iterdir())
+    assert logging.getLogger("distributed").level == level < logging.CRITICAL

@@ -76,14 +76,14 @@ def test_precision_stops_at_the_first_checkpoint_that_is_narrow_enough(half_widt
 
 def test_a_run_says_what_it_does_in_plain_lines(tmp_path, capsys):
     assert (
-        execute(["run", *flags(K="4000,9", n="8000,5", p=0.1, trials=2, seed=3, o=tmp_path / "out.h5")]) == 0
+        execute(["run", *flags(K="4000,9", n="8000,5", p=0.03, trials=2, seed=3, o=tmp_path / "out.h5")]) == 0
     )
     printed = capsys.readouterr()
     assert not printed.out and "\x1b" not in printed.err
     for words in ("seed 3", "cpu: ", "MiB", "--sampler direct", "K exceeds n", "trials/s"):
         assert words in printed.err
-    execute(["run", *flags(workload="cycle", K=4000, n=8000, p=0.1, trials=2, o=tmp_path / "cycle.h5")])
-    assert "direct" not in capsys.readouterr().err
+    execute(["run", *flags(K=4000, n=8000, p=0.03, sampler="fastest", trials=2, o=tmp_path / "fast.h5")])
+    assert "--sampler" not in capsys.readouterr().err
 
 
 def test_a_dry_run_estimates_and_writes_nothing(tmp_path, capsys):

@@ -1,8 +1,7 @@
 import pytest
 from sweeps import SMALL, contents, run, wait_for
 
-from gpuperc.running.workers import local as lanes
-from gpuperc.running.workers import processes
+from gpuperc.running.workers import devices, local, processes
 
 SWEEP = SMALL | {"n": 40, "costs": "intermediate", "trials": 300, "keep_trials": 20}
 
@@ -11,7 +10,7 @@ SWEEP = SMALL | {"n": 40, "costs": "intermediate", "trials": 300, "keep_trials":
 def children(monkeypatch):
     """The processes started. The first is killed at once, and the parent's thread waits for the second."""
     started, answers = [], []
-    start, in_child, in_thread = processes._start, processes.SolverProcess.run, lanes.run_batch
+    start, in_child, in_thread = processes._start, processes.SolverProcess.run, devices.run_batch
 
     def start_child():
         started.append(start())
@@ -29,8 +28,8 @@ def children(monkeypatch):
 
     monkeypatch.setattr(processes, "_start", start_child)
     monkeypatch.setattr(processes.SolverProcess, "run", run_in_child)
-    monkeypatch.setattr(lanes, "run_batch", run_in_thread)
-    monkeypatch.setattr(lanes, "SOLVING_BEFORE_A_PROCESS", 0)
+    monkeypatch.setattr(devices, "run_batch", run_in_thread)
+    monkeypatch.setattr(local, "SOLVING_BEFORE_A_PROCESS", 0)
     return started
 
 

@@ -23,7 +23,7 @@ from sweeps import (
 )
 
 from gpuperc.cli import execute
-from gpuperc.running.workers import local
+from gpuperc.running.workers import devices
 from gpuperc.store.file import load
 
 ENDLESS = ONE | {"K": 200, "n": 400, "p": [0.1, 0.12], "trials": 10**12, "keep_trials": 300}
@@ -41,7 +41,7 @@ cli.main()
 @pytest.fixture
 def endless_trial(monkeypatch):
     """Lets four batches through. The next never ends, and sends this process the signals in the list."""
-    signals, calls, released, real = [], iter(range(4)), threading.Event(), local.run_batch
+    signals, calls, released, real = [], iter(range(4)), threading.Event(), devices.run_batch
 
     def run_batch(backend, batch):
         if next(calls, None) is None:
@@ -51,7 +51,7 @@ def endless_trial(monkeypatch):
         return real(backend, batch)
 
     run(**ONE, trials=1)  # compiles
-    monkeypatch.setattr(local, "run_batch", run_batch)
+    monkeypatch.setattr(devices, "run_batch", run_batch)
     yield signals
     released.set()
 

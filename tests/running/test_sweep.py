@@ -6,7 +6,7 @@ from pathlib import Path
 import networkx
 import numpy as np
 import pytest
-from sweeps import SMALL, contents, flags, run
+from sweeps import SMALL, contents, flags, points, reproduced, run
 
 from gpuperc import GpupercError, Workload, running
 from gpuperc.cli import execute
@@ -14,7 +14,7 @@ from gpuperc.cli.run import run as run_command
 from gpuperc.store.file import load
 from gpuperc.sweeps import values
 from gpuperc.sweeps.options import RUN_KEYS, SWEEP_KEYS
-from gpuperc.sweeps.spec import job_of
+from gpuperc.sweeps.spec import parse_run
 
 SEVERAL = """
 seed = 5
@@ -39,10 +39,6 @@ workload = "my edges.csv"
 costs = ["fixed"]
 keep_trials = 2
 """
-
-
-def points(sweep=None, **keywords):
-    return [request.point for request in job_of(sweep, keywords).requests]
 
 
 @pytest.fixture
@@ -89,8 +85,10 @@ def test_lists_as_people_type_them(tmp_path, monkeypatch, capsys):
 
 def test_a_flag_for_another_machine_sets_aside_the_files_processors(tmp_path):
     (tmp_path / "gpus.toml").write_text("K = 5\nn = 9\np = 1\nthreads = 3\ndevices = 'all'")
-    jobs = [job_of(tmp_path / "gpus.toml", flag) for flag in ({}, {"backend": "cpu"}, {"scheduler": "head"})]
-    assert [(job.threads, job.devices) for job in jobs] == [(3, "all"), (3, None), (None, None)]
+    specs = [
+        parse_run(tmp_path / "gpus.toml", flag) for flag in ({}, {"backend": "cpu"}, {"scheduler": "head"})
+    ]
+    assert [(spec.threads, spec.devices) for spec in specs] == [(3, "all"), (3, None), (None, None)]
 
 
 def test_a_range_gives_the_very_numbers_that_one_would_type():
@@ -113,8 +111,8 @@ def test_scaled_p(inputs):
 
 
 def test_large_numbers_are_exact():
-    job = job_of(None, {"K": 1, "n": 1, "p": 1, "seed": str(2**128 - 1), "trials": "1000000000000000001"})
-    assert (job.sweeps.seed, job.requests[0].trials) == (2**128 - 1, 10**18 + 1)
+    spec = parse_run(None, {"K": 1, "n": 1, "p": 1, "seed": str(2**128 - 1), "trials": "1000000000000000001"})
+    assert (spec.seed, spec.requests[0].trials) == (2**128 - 1, 10**18 + 1)
 
 
 def test_times():
@@ -136,22 +134,14 @@ def test_sweeps_inherit_and_paths_are_relative_to_the_file(several):
 
 
 def test_flags_win_over_every_sweep(several):
-    job = job_of(several, {"p": 0.25, "n": 20, "trials": 3, "seed": 1})
-    assert {(r.point.p, r.point.n, r.trials, r.point.seed) for r in job.requests} == {(0.25, 20, 3, 1)}
+    spec = parse_run(several, {"p": 0.25, "n": 20, "trials": 3, "seed": 1})
+    assert {(r.point.p, r.point.n, r.trials, r.point.seed) for r in spec.requests} == {(0.25, 20, 3, 1)}
 
 
 def test_a_workload_flag_sets_aside_the_sizes_of_the_file(several):
     quickstart = Path(__file__).parents[2] / "runs" / "quickstart.toml"
     assert len({point.K for point in points(quickstart)}) >= 4
     assert {point.K for point in points(quickstart, workload=str(several.with_name("my edges.csv")))} == {2}
-
-
-def reproduced(commands, folder):
-    for command in commands:
-        program, *arguments, name = shlex.split(command)
-        assert program == "gpuperc"
-        assert execute([*arguments, folder / name, "--backend", "cpu"]) == 0
-    return load(folder / name)
 
 
 def test_the_recorded_commands_reproduce_the_counts(several, tmp_path):
@@ -252,3 +242,14 @@ def test_bad_sweep_files(text, cause, tmp_path):
     (tmp_path / "bad.toml").write_bytes(text)
     with pytest.raises(GpupercError, match=cause):
         run(tmp_path / "bad.toml")
+
+
+def test_the_help_groups_the_flags_and_cuts_nothing_off(capsys):
+    assert execute(["run", "--help"]) == 0
+    text = capsys.readouterr().out
+    assert (
+        text.index("How messages are placed") < text.index("\n  --replicas") < text.index("What to measure")
+    )
+    assert execute(["--help"]) == 0
+    commands = capsys.readouterr().out.partition("Commands:")[2]
+    assert "counting each trial once." in " ".join(commands.split()) and "..." not in commands

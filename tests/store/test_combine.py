@@ -6,7 +6,7 @@ from sweeps import SMALL, contents, run, save
 from gpuperc import GpupercError, Histogram, Point, Workload
 from gpuperc.cli import execute
 from gpuperc.counts import ranges
-from gpuperc.running.shards import share
+from gpuperc.counts.shards import share
 from gpuperc.store.combine import combine
 from gpuperc.store.file import load
 
@@ -21,7 +21,7 @@ def shards(folder, count=3, **sweep):
 @pytest.mark.parametrize(("trials", "count"), [(2, 5), (1000, 7), (10**15, 30)])
 def test_shares_are_disjoint_whole_and_even(trials, count):
     point = Point(Workload.built_in("path", 5), 9, 0.5)
-    shares = [share(point, trials, index, count) for index in range(1, count + 1)]
+    shares = [share(point, trials, (index, count)) for index in range(1, count + 1)]
     sizes = [ranges.size(part) for part in shares]
     assert ranges.union(*shares) == ((0, trials),) and sum(sizes) == trials
     assert max(sizes) - min(sizes) <= 1 + trials / count / 8

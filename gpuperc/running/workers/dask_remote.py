@@ -2,41 +2,48 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from ...counts.ranges import Ranges
-from ...engine.batch import Batch, Counted, run_batch
+from ...engine.batch import Batch, BatchResult
 from ...errors import GpupercError
-from ...model import stream
+from ...model import statistics, stream
 from ...model.point import Point
-from .local import Role, Station, open_stations
+from . import WorkerKind
+from .devices import Device, open_devices
+
+
+def versions() -> tuple[int, int]:
+    """Those of the random streams and of the solvers. Workers that differ in either give other counts."""
+    return stream.STREAM_VERSION, statistics.SOLVER_VERSION
 
 
 @dataclass
-class Parcel:
+class WorkerSetup:
     """It stays in the worker's memory for the run, so workloads travel and backends open only once."""
 
     points: list[Point]
     backend: str
     threads: int
-    stream_version: int
+    versions: tuple[int, int]
 
     @cached_property
-    def stations(self) -> list[Station]:
-        return open_stations(self.points, self.backend, None, self.threads)[0]
+    def devices(self) -> list[Device]:
+        return open_devices(self.points, self.backend, None, self.threads)[0]
 
-    def __reduce__(self) -> tuple[type, tuple[list[Point], str, int, int]]:
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         # Dask may move or spill it, and an open backend cannot travel.
-        return Parcel, (self.points, self.backend, self.threads, self.stream_version)
+        return WorkerSetup, (self.points, self.backend, self.threads, self.versions)
 
 
-def describe(parcel: Parcel) -> list[tuple[Role, int, str]]:
-    return [(station.role, station.threads, station.description) for station in parcel.stations]
+def describe(setup: WorkerSetup) -> list[tuple[WorkerKind, int, str]]:
+    return [(device.kind, device.threads, device.description) for device in setup.devices]
 
 
-def work(parcel: Parcel, station: int, point: Point | int, trials: Ranges, keep: bool) -> Counted:
-    """A point of the parcel is given by its place there."""
+def work(setup: WorkerSetup, device: int, point: Point | int, trials: Ranges, keep: bool) -> BatchResult:
+    """A point of the setup is given by its index there."""
     # Another process may have taken over a checked worker's address.
-    if parcel.stream_version != stream.STREAM_VERSION:
-        raise GpupercError(f"a Dask worker changed to stream version {stream.STREAM_VERSION} during the run")
-    point = parcel.points[point] if isinstance(point, int) else point
-    return run_batch(parcel.stations[station].backend, Batch(point, trials, keep))
+    if setup.versions != versions():
+        raise GpupercError("a Dask worker changed to another version of gpuperc during the run")
+    point = setup.points[point] if isinstance(point, int) else point
+    return setup.devices[device].run(Batch(point, trials, keep))

@@ -12,7 +12,7 @@ import threading
 from contextlib import suppress
 
 from ...backends import open_backends
-from ...engine.batch import Batch, Counted, WorkerLost, run_batch
+from ...engine.batch import Batch, BatchResult, WorkerLost, run_batch
 
 PROCESS_BYTES = 300 * 2**20
 """What Python, numba and SciPy take in each child."""
@@ -24,13 +24,13 @@ class SolverProcess:
     def __init__(self) -> None:
         self._child: subprocess.Popen[bytes] | None = None
 
-    def run(self, batch: Batch) -> Counted:
+    def run(self, batch: Batch) -> BatchResult:
         child = self._child = self._child or _start()
         assert child.stdin and child.stdout
         try:
             child.stdin.write(pickle.dumps(batch))
             child.stdin.flush()
-            reply: Counted | Exception = pickle.load(child.stdout)
+            reply: BatchResult | Exception = pickle.load(child.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             self.close()
             raise WorkerLost from None
@@ -81,7 +81,7 @@ def serve() -> None:
     threading.Thread(target=listen, daemon=True).start()
     cpu = open_backends("cpu")[0][0]
     while True:
-        reply: Counted | Exception
+        reply: BatchResult | Exception
         try:
             reply = run_batch(cpu, batches.get())
         except Exception as error:
