@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from .. import __version__
 from ..backends import Backend
 from ..backends.cuda.shapes import launch_configs
-from ..backends.cuda.smaller_case import MOST_FUNCTIONS
+from ..backends.cuda.smaller_case import SIZES
 from ..backends.cuda.trial_text import replay_command
 from ..engine.trials import check_memory
 from ..model.point import Point
@@ -85,10 +85,10 @@ def replayed(cpu: Backend, gpus: Sequence["CudaBackend"], point: Point, trial: i
     for gpu in gpus:
         check_memory(gpu, point)
         # A smaller case stands in for large points, and so runs in configurations that are not its own.
-        configs = every_config if point.K <= MOST_FUNCTIONS else launch_configs
+        configs = every_config if max(SIZES) >= point.K else launch_configs
         for config in configs(point, gpu.card.limits):
             fault = config_fault(gpu.card, point, config, range(trial, trial + 1), expected)
-            yield Finding(gpu.device, str(config), _listed(fault and fault.text))
+            yield Finding(gpu.device, str(config), [fault.text] if fault else [])
 
 
 def rate(backend: Backend, point: Point) -> float:

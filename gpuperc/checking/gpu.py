@@ -15,6 +15,7 @@ from ..backends.cuda.launch import bin_count
 from ..backends.cuda.mismatch import Mismatch
 from ..backends.cuda.rows import row_source
 from ..backends.cuda.shapes import InShared, LaunchConfig, Limits
+from ..backends.cuda.source import build_for
 from ..machine import available_cores
 from ..model.point import Point
 
@@ -46,7 +47,7 @@ def compiling_ahead(card: "Card", points: Iterable[Point]) -> Iterator[None]:
     """Builds the kernels on spare cores meanwhile. A build that fails is tried again when it is needed."""
     pool = ThreadPoolExecutor(min(MOST_COMPILERS, max(1, available_cores() - 1)))
     for point in points:
-        one_for_each_build = {config.in_shared: config for config in every_config(point, card.limits)}
+        one_for_each_build = {build_for(point, config): config for config in every_config(point, card.limits)}
         for config in one_for_each_build.values():
             pool.submit(card.compile, point, config)
     try:

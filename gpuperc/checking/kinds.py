@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..errors import GpupercError
 from ..model.point import Point
 from ..model.workload import Workload
@@ -25,6 +27,7 @@ DISJOINT = Workload.built_in("disjoint", 150)
 # Dense regular graphs are built another way than sparse ones, and come out in Fortran order.
 DENSE = Workload.built_in("regular:12", 96)
 MIXED = Workload.of([range(3 * k, 3 * k + 1 + k % 3) for k in range(90)], name="mixed")
+SINGLES = Workload.built_in("disjoint", 200, inputs=1)
 TEN_PAIRS = Workload.built_in("disjoint", 10)
 TWO_PAIRS = Workload.built_in("disjoint", 2)
 # On 100 nodes at p = 0.4, the chances that a pair is covered by no node, and by one given node alone.
@@ -44,6 +47,16 @@ KINDS = (
     Kind("direct", Point(DISJOINT, 150, 0.14, sampler="direct"), (7, 31, 11)),
     Kind("direct, mixed lengths", Point(MIXED, 80, 0.2, sampler="direct"), (17, 25, 19)),
     Kind("direct, critical", Point(DISJOINT, 160, sampler="direct"), (5861739391,)),
+    Kind("placement, capacity", Point(CYCLE, 30, 0.33, capacity=4, failures=3), (8, 14, 8, 0)),
+    Kind("direct, capacity", Point(DISJOINT, 45, 0.3, sampler="direct", capacity=4, failures=5), (3, 5, 3)),
+    Kind("replicas, few", Point(SINGLES, 220, replicas=2, failures=20), (2, 54, 42, 2)),
+    Kind("replicas, capacity", Point(CYCLE, 16, replicas=6, capacity=7, failures=1), (4, 10, 4, 0)),
+    Kind("replicas, by degree", Point(DENSE, 100, replicas=18.5, by_degree=True), (1, 32, 24, 0)),
+    Kind("replicas, critical", Point(CYCLE, 20, replicas="critical", capacity=6, failures=3), (11,)),
+    Kind("memory, little", Point(SINGLES, 600, memory=1), (11, 11, 11, 11)),
+    Kind("memory, critical", Point(CYCLE, 110, memory="critical", failures=2), (25,)),
+    Kind("unequal p", Point(MIXED, 100, per_message={"p": np.linspace(0, 0.6, MIXED.m)}), (14, 15, 14, 2)),
+    Kind("node sets", Point(CYCLE, 50, node_sets="grid", capacity=2, failures=5), (1, 26, 15, 0)),
     # All ten pairs are uncovered only if none of the 200 edges is there.
     Kind("rare, upper tail", Point(TEN_PAIRS, 20, 0.3, rare="upper"), exact=(1 - 0.3**2) ** 200),
     # Two pairs need a shuffle if either has no node, or if both have only the same one.
