@@ -1,6 +1,6 @@
 """Rewrites the tables of results.md, and figures/, from a result file.
 
-python docs/refresh_results.py runs/paper-cpu.h5
+python docs/refresh_results.py FILE
 """
 
 import re
@@ -10,9 +10,9 @@ from pathlib import Path
 
 import gpuperc
 from gpuperc.analysis.summary import Analysis
-from gpuperc.report.point_tables import concentration_tables
+from gpuperc.report.findings import sharing_sentence
+from gpuperc.report.sections import sections_of
 from gpuperc.report.table import Cell, parts_of
-from gpuperc.report.threshold_tables import scaling_tables
 
 DOCS = Path(__file__).parent
 # A block of results.md runs from "<!-- its name -->" to "<!-- end -->".
@@ -20,15 +20,17 @@ BLOCK = re.compile(r"<!-- ([^\n]+) -->\n.*?<!-- end -->", re.DOTALL)
 
 
 def markdown(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
-    cells = [[f"{x.value} {x.interval}".rstrip() for x in map(parts_of, row)] for row in rows]
+    cells = [[str(parts_of(cell)) for cell in row] for row in rows]
     return "\n".join(f"| {' | '.join(row)} |" for row in (columns, ["---"] * len(columns), *cells))
 
 
 def blocks(analysis: Analysis, name: str) -> dict[str, str]:
-    tables = (*scaling_tables(analysis), *concentration_tables(analysis))
+    """Besides those named here, every table of `analyze --all` is a block, under its title."""
+    tables = [table for section in sections_of(analysis) for table in section.tables]
     return {
         "source": f"The numbers on this page come from `{name}`: {analysis.trials:,} trials with seed "
         f"{analysis.seeds[0]},\ncounted on {', '.join(analysis.devices)}. Brackets are 95% intervals.",
+        "sharing": "\n".join(f"- {sharing_sentence(sharing)}" for sharing in analysis.sharing),
         "scorecard": markdown(
             ("claim", "verdict", "the paper", "measured"),
             ((x.name, x.verdict, x.prediction, x.finding) for x in analysis.scorecard),
@@ -36,9 +38,9 @@ def blocks(analysis: Analysis, name: str) -> dict[str, str]:
         "thresholds": markdown(
             ("workload", "K", "n", "trials", "median p", "over p_th", "gap to the limit"),
             (
-                (t.workload, t.K, t.n, t.trials, t.median, t.median.scaled(1 / t.paper), t.distance)
+                (t.workload, t.K, t.n, t.trials, t.median, t.over_paper, t.distance)
                 for t in analysis.thresholds
-                if t.median and t.paper
+                if t.over_paper
             ),
         ),
     } | {
@@ -49,7 +51,8 @@ def blocks(analysis: Analysis, name: str) -> dict[str, str]:
 
 def refresh(result_file: Path) -> None:
     analysis = gpuperc.analyze(result_file)
-    fresh, page = blocks(analysis, result_file.name), DOCS / "results.md"
+    fresh = blocks(analysis, result_file.name)
+    page = DOCS / "results.md"
     text = BLOCK.sub(
         lambda block: f"<!-- {block[1]} -->\n\n{fresh[block[1]]}\n\n<!-- end -->", page.read_text("utf-8")
     )

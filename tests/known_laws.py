@@ -44,7 +44,9 @@ def moments(law):
 def proxy(law, tilt):
     """The least σ² with ln E exp(λ(Y − E Y)) ≤ λ²σ²/2 for every λ from 0 to `tilt`."""
     mean, variance = moments(law)
-    tilts = np.linspace(0, tilt, 200)[1:]
+    if not tilt:
+        return variance
+    tilts = np.linspace(0, tilt, 40)[1:]
     cumulants = special.logsumexp(np.outer(tilts, np.arange(len(law)) - mean), axis=1, b=law)
     return max(variance, np.max(2 * cumulants / tilts**2))
 
@@ -115,10 +117,10 @@ def point(K, n, p, workload="disjoint", **settings):
     return Point(Workload.built_in(workload, K) if isinstance(workload, str) else workload, n, p, **settings)
 
 
-def on_grid(random, law, K, n, grid, trials, **settings):
+def on_grid(random, law, K, n, grid, trials, *workload, **settings):
     successes = random.binomial(trials, np.clip([law(p) for p in grid], 0, 1))
     return [
-        counted(point(K, n, float(p), **settings), [hits, trials - hits])
+        counted(point(K, n, float(p), *workload, **settings), [hits, trials - hits])
         for p, hits in zip(grid, successes, strict=True)
     ]
 

@@ -1,6 +1,7 @@
 """The sweeps that reproduce the paper, and the result that ships with them."""
 
 import itertools
+import re
 import runpy
 from pathlib import Path
 
@@ -8,7 +9,6 @@ import pytest
 from matplotlib.figure import Figure
 
 from gpuperc import analyze, plot
-from gpuperc.report.figures import FIGURES
 from gpuperc.report.text import lines_of
 from gpuperc.sweeps.spec import job_of
 
@@ -53,8 +53,10 @@ def test_every_table_fits_80_columns(analysis):
     assert [line for line, _ in lines_of(analysis, 80, everything=True) if len(line) > 80] == []
 
 
-@pytest.mark.parametrize("name", FIGURES)
-def test_every_figure_has_data(analysis, name):
+@pytest.mark.parametrize(
+    "name", re.findall(r"figures/(\w+)\.png", (ROOT / "docs" / "results.md").read_text("utf-8"))
+)
+def test_every_figure_of_the_results_page_has_data(analysis, name):
     ax = plot(analysis, name, Figure().add_subplot())
     assert ax.lines and ax.get_legend() and ax.get_xlabel() and ax.get_ylabel()
 

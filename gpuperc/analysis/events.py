@@ -1,4 +1,4 @@
-"""The events that become likely as p grows, and what theory says of each."""
+"""The events that become likely as replication grows, and what theory says of each."""
 
 import math
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from scipy import optimize
 
 from ..counts.histogram import Histogram
 from . import theory
-from .pooling import Counts
+from .pooling import PointCounts
 from .sizes import Size
 
 NO_SHUFFLE = "no shuffle"
@@ -28,10 +28,16 @@ class Event:
     size: Size
     fixed_nodes: int | None = None
 
-    def histogram(self, counts: Counts) -> Histogram | None:
+    def histogram(self, counts: PointCounts) -> Histogram | None:
         if self.fixed_nodes:
             return counts.fixed.get(self.fixed_nodes, {}).get("fixed_uncovered")
         return counts.histograms.get(_STATISTIC[self.name])
+
+    @property
+    def parameter(self) -> str:
+        """What is varied to bring the event about."""
+        assert self.size.setting.parameter is not None
+        return self.size.setting.parameter
 
     @property
     def inputs(self) -> int:
@@ -40,11 +46,13 @@ class Event:
 
     @property
     def impossible(self) -> bool:
-        return self.name in (NO_SHUFFLE, GREEDY) and self.size.n < self.size.K
+        return self.name in (NO_SHUFFLE, GREEDY) and self.size.slots < self.size.K
 
     @property
     def paper(self) -> float | None:
         size = self.size
+        if not size.is_the_papers:
+            return None
         if self.name == NO_OUTAGE:
             return math.log(size.workload.m) / size.n
         if self.fixed_nodes and size.inputs == 2:
@@ -54,7 +62,7 @@ class Event:
     def exact(self, level: float) -> float | None:
         """The p at which the event has this probability, where its law is known."""
         law = self._law()
-        if law is None or self.impossible:
+        if law is None or self.impossible or not self.size.is_the_papers:
             return None
         return float(optimize.brentq(lambda p: law(p) - level, 0, 1, xtol=1e-18, rtol=1e-13))
 
@@ -66,8 +74,9 @@ class Event:
         if self.name == GREEDY:
             covering = math.log(size.K) / (1 - size.K / size.n) if size.n > size.K and level == 0.5 else 0
         else:
-            idle_nodes_count = self.name == NO_SHUFFLE and size.n == size.K
-            covering = math.log(size.K * (1 + idle_nodes_count)) - math.log(-math.log(level))
+            # At K = n a node that covers nothing is as fatal as a function that no node covers.
+            hazards = 2 * size.K if self.name == NO_SHUFFLE and size.n == size.K else size.K
+            covering = math.log(hazards) - math.log(-math.log(level))
         return (covering / size.n) ** (1 / size.inputs) if 0 < covering < size.n else None
 
     def guess(self, level: float) -> float:
@@ -102,7 +111,7 @@ class Event:
         return None
 
 
-def events_of(size: Size, grid: list[Counts]) -> list[Event]:
+def events_of(size: Size, grid: list[PointCounts]) -> list[Event]:
     """The events other than no shuffle that these counts measure."""
     events = [Event(name, size) for name in (GREEDY, COVERAGE, NO_OUTAGE)]
     events += [Event(FIXED, size, nodes) for nodes in sorted({C for counts in grid for C in counts.fixed})]

@@ -1,115 +1,83 @@
-"""Binomial likelihood for P = exp(−exp(−η(x))). A straight η is the Gumbel curve; higher terms bend it."""
+"""The Gumbel curve P = exp(−exp(−η)), with η a straight line in x, fitted by binomial likelihood."""
 
 import math
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.polynomial.polynomial import polyder, polyroots, polyval
 from numpy.typing import NDArray
 from scipy import special
 
-from .intervals import Estimate, GoodnessOfFit, Z
+from .intervals import GoodnessOfFit
 
 Array = NDArray[np.float64]
 
+_MOST_STEPS = 200
+_CONVERGED = 1e-6
 
-@dataclass(frozen=True)
-class Grid:
-    """Independent binomial counts at increasing x."""
 
-    x: Array
-    successes: Array
-    failures: Array
-
-    def __getitem__(self, chosen: NDArray[np.bool_]) -> "Grid":
-        return Grid(self.x[chosen], self.successes[chosen], self.failures[chosen])
-
-    @property
-    def trials(self) -> Array:
-        return self.successes + self.failures
-
-    @property
-    def mixed(self) -> NDArray[np.bool_]:
-        """The points with both outcomes."""
-        return (self.successes > 0) & (self.failures > 0)
-
-    @property
-    def observed(self) -> Array:
-        """η at each point, all of which must be mixed."""
-        return -np.log(np.log1p(self.failures / self.successes))
+def eta_of(probability: Array | float) -> Array:
+    """The scale on which the Gumbel curve is a straight line."""
+    return -np.log(-np.log(probability))
 
 
 class GumbelFit:
-    """The grid needs more mixed points than `degree`."""
+    """Of independent counts at increasing x. At least two points must have both outcomes."""
 
-    def __init__(self, grid: Grid, degree: int) -> None:
-        self._grid = grid
-        mixed = grid[grid.mixed]
-        self._centre, self._unit = mixed.x.mean(), np.ptp(mixed.x)
-        self._design = np.vander((grid.x - self._centre) / self._unit, degree + 1, increasing=True)
-        weights = np.sqrt(np.minimum(mixed.successes, mixed.failures))
-        start = np.linalg.lstsq(self._design[grid.mixed, :2] * weights[:, None], mixed.observed * weights)[0]
-        self._coefficients, self._covariance = self._maximise(np.pad(start, (0, degree - 1)))
-
-    @property
-    def rarer_outcomes(self) -> Array:
-        """For each point, how often the fit expects its rarer outcome."""
-        hazard = self._hazard(self._coefficients)
-        return self._grid.trials * np.minimum(np.exp(-hazard), -np.expm1(-hazard))
+    def __init__(self, x: Array, successes: Array, failures: Array) -> None:
+        self._successes = successes
+        self._failures = failures
+        self._trials = successes + failures
+        self._mixed = (successes > 0) & (failures > 0)
+        self._centre = x[self._mixed].mean()
+        self._unit = np.ptp(x[self._mixed])
+        self._design = np.vander((x - self._centre) / self._unit, 2, increasing=True)
+        self._coefficients = self._maximise(self._first_guess())
 
     @property
     def goodness(self) -> GoodnessOfFit:
         """The deviance. A point at which only one outcome is expected, and seen, adds no freedom."""
-        telling = self._grid.mixed | (self.rarer_outcomes > 0.5)
-        deviance = self._deviance(self._coefficients)
-        return GoodnessOfFit.of(deviance, int(telling.sum()) - len(self._coefficients))
+        hazard = self._hazard(self._coefficients)
+        rarer_outcomes = self._trials * np.minimum(np.exp(-hazard), -np.expm1(-hazard))
+        informative = self._mixed | (rarer_outcomes > 0.5)
+        return GoodnessOfFit.of(self._deviance(self._coefficients), int(informative.sum()) - 2)
 
-    def crossing(self, level: float, near: float) -> Estimate | None:
-        """The x at which P rises through `level`, by Fieller's interval. An open end is infinite."""
-        excess = self._coefficients.copy()
-        excess[0] += math.log(-math.log(level))
-        roots = _real_roots(excess)
-        rising = roots[polyval(roots, polyder(excess)) > 0]
-        if not len(rising):
-            return None
-        root = rising[np.argmin(np.abs(rising - (near - self._centre) / self._unit))]
-        # Centring on the root first keeps the two ends apart when the interval is very narrow.
-        powers = np.arange(len(excess))
-        shift = special.binom(powers, powers[:, None]) * root ** np.maximum(powers - powers[:, None], 0)
-        doubt = np.outer(shift @ excess, shift @ excess) - Z**2 * shift @ self._covariance @ shift.T
-        ends = _real_roots(np.bincount(np.add.outer(powers, powers).ravel(), doubt.ravel()))
-        low, high = max(ends[ends < 0], default=-math.inf), min(ends[ends > 0], default=math.inf)
-        return Estimate(0, low, high).map(lambda offset: self._centre + self._unit * (root + offset))
+    def crossing(self, level: float) -> float:
+        """The x at which the curve rises through `level`, or NaN if it does not rise."""
+        intercept, slope = self._coefficients
+        if slope <= 0:
+            return math.nan
+        return float(self._centre + self._unit * (eta_of(level) - intercept) / slope)
+
+    def _first_guess(self) -> Array:
+        mixed = self._mixed
+        weights = np.sqrt(np.minimum(self._successes, self._failures)[mixed])
+        observed = eta_of((self._successes / self._trials)[mixed])
+        return np.linalg.lstsq(self._design[mixed] * weights[:, None], observed * weights)[0]
 
     def _hazard(self, coefficients: Array) -> Array:
+        """−ln P at each point."""
         return np.exp(-np.clip(self._design @ coefficients, -40, 600))
 
     def _deviance(self, coefficients: Array) -> float:
-        grid, hazard = self._grid, self._hazard(coefficients)
-        successes = special.xlogy(grid.successes, grid.successes / grid.trials) + grid.successes * hazard
-        failures = special.xlogy(grid.failures, grid.failures / grid.trials / -np.expm1(-hazard))
+        hazard = self._hazard(coefficients)
+        successes = special.xlogy(self._successes, self._successes / self._trials) + self._successes * hazard
+        failures = special.xlogy(self._failures, self._failures / self._trials / -np.expm1(-hazard))
         return float(2 * np.sum(successes + failures))
 
-    def _maximise(self, coefficients: Array) -> tuple[Array, Array]:
+    def _maximise(self, coefficients: Array) -> Array:
         """Newton's method with step halving, which is enough because the likelihood is concave."""
-        grid, design = self._grid, self._design
         deviance = self._deviance(coefficients)
-        for _ in range(200):
+        for _ in range(_MOST_STEPS):
             hazard = self._hazard(coefficients)
-            pull = 1 / special.exprel(hazard)
-            score = design.T @ (grid.successes * hazard - grid.failures * pull)
-            curvature = grid.successes * hazard + grid.failures * pull * np.maximum(hazard + pull - 1, 0)
-            covariance = np.linalg.pinv(design.T @ (design * curvature[:, None]), hermitian=True)
-            step = covariance @ score
-            while step @ score > 1e-6 and (improved := self._deviance(coefficients + step)) > deviance:
+            failure_slope = 1 / special.exprel(hazard)
+            failure_curvature = failure_slope * np.maximum(hazard + failure_slope - 1, 0)
+            score = self._design.T @ (self._successes * hazard - self._failures * failure_slope)
+            curvature = self._successes * hazard + self._failures * failure_curvature
+            information = self._design.T @ (self._design * curvature[:, None])
+            step = np.linalg.pinv(information, hermitian=True) @ score
+            while step @ score > _CONVERGED and (improved := self._deviance(coefficients + step)) > deviance:
                 step /= 2
-            if step @ score <= 1e-6:
+            if step @ score <= _CONVERGED:
                 break
-            coefficients, deviance = coefficients + step, improved
-        return coefficients, covariance
-
-
-def _real_roots(coefficients: NDArray[Any]) -> Array:
-    roots = polyroots(coefficients)
-    return roots[roots.imag == 0].real
+            coefficients = coefficients + step
+            deviance = improved
+        return coefficients

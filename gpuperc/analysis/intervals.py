@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from scipy import special
 
 from ..counts.histogram import Histogram
+from ..counts.stopping import binomial_limits
 
 ALPHA = 0.05
 Z = float(special.ndtri(1 - ALPHA / 2))
@@ -53,6 +54,14 @@ class Estimate:
 
     def __str__(self) -> str:
         return f"{self.rounded(self.value)} [{self.rounded(self.low)}, {self.rounded(self.high)}]"
+
+
+@dataclass(frozen=True)
+class WholeEstimate(Estimate):
+    """Of a whole number, such as the least number of replicas."""
+
+    def rounded(self, number: float) -> str:
+        return f"{number:,.0f}"
 
 
 @dataclass(frozen=True)
@@ -110,10 +119,18 @@ class GoodnessOfFit:
     def rejected(self) -> bool:
         return self.p_value is not None and self.p_value < REJECTED_BELOW
 
+    @property
+    def reach(self) -> float:
+        """How many standard errors a 95% interval spans each way. If rejected, the scatter sets that."""
+        if not self.rejected:
+            return Z
+        return float(special.stdtrit(self.dof, 1 - ALPHA / 2)) * math.sqrt(self.chi_squared / self.dof)
+
     def __str__(self) -> str:
         if self.p_value is None:
             return "untested"
-        return f"{self.chi_squared:,.{int(self.chi_squared < 100)}f}/{self.dof}" + "!" * self.rejected
+        verdict = "rejected" if self.rejected else "fits"
+        return f"{verdict}, {self.chi_squared:,.{int(self.chi_squared < 100)}f}/{self.dof}"
 
 
 @dataclass(frozen=True)
@@ -123,16 +140,6 @@ class Line:
     slope: Estimate
     intercept: Estimate
     fit: GoodnessOfFit
-
-
-def binomial_limits(
-    count: ArrayLike, trials: ArrayLike, alpha: float = ALPHA
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Clopper and Pearson's. `--precision` stops by these, so they decide which trials a file holds."""
-    hits, misses = np.asarray(count, float), np.subtract(trials, count).astype(float)
-    low = np.where(hits > 0, special.betaincinv(np.maximum(hits, 1), misses + 1, alpha / 2), 0.0)
-    high = np.where(misses > 0, special.betainccinv(hits + 1, np.maximum(misses, 1), alpha / 2), 1.0)
-    return low, high
 
 
 def mean_of(histogram: Histogram, largest: int, alpha: float = ALPHA) -> Estimate:
@@ -164,6 +171,14 @@ def difference(larger: Estimate, smaller: Estimate, correlation: float) -> Estim
     return Estimate(value, max(value - down, 0.0), min(value + up, 1.0))
 
 
+def independent_difference(first: Estimate, second: Estimate) -> Estimate:
+    """The first less the second, by the same method."""
+    value = first.value - second.value
+    down = math.hypot(first.value - first.low, second.high - second.value)
+    up = math.hypot(first.high - first.value, second.value - second.low)
+    return Estimate(value, value - down, value + up)
+
+
 def ratio(top: Estimate, bottom: Estimate) -> Estimate:
     """Of two positive estimates from the same trials. The interval allows for the worst correlation."""
     return Estimate(top.value / bottom.value, top.low / bottom.high, top.high / bottom.low)
@@ -177,10 +192,7 @@ def fit_line(x: Sequence[float], y: Sequence[Estimate]) -> Line:
     solver = np.linalg.pinv(design)
     coefficients = solver @ target
     fit = GoodnessOfFit.of(np.sum((target - design @ coefficients) ** 2), len(y) - 2)
-    spread = Z
-    if fit.rejected:
-        spread = special.stdtrit(fit.dof, 1 - ALPHA / 2) * math.sqrt(fit.chi_squared / fit.dof)
-    half_widths = (spread * np.linalg.norm(solver, axis=1)).tolist()
+    half_widths = (fit.reach * np.linalg.norm(solver, axis=1)).tolist()
     slope, intercept = (
         Estimate(value, value - half, value + half)
         for value, half in zip(coefficients.tolist(), half_widths, strict=True)

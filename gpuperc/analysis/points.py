@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from ..counts.histogram import Histogram
-from . import theory
+from . import placement_theory, theory
 from .intervals import Estimate, Rate, mean_of, ratio
-from .pooling import Counts
+from .law_theory import cuckoo_replicas, theory_of
+from .pooling import PointCounts
 from .sizes import AtPoint, Size
 
 
@@ -57,6 +58,22 @@ class PointSummary(AtPoint):
     greedy_share_limit: float | None
     fixed: tuple[FixedCosts, ...]
     flexible: FlexibleCosts | None
+    copies: float
+    """The mean number of nodes that hold a message, before any fail."""
+    local_share: Estimate
+    """1 − Y/K: the share of functions that can run on a node that already holds their inputs."""
+    greedy_local_share: Estimate
+    local_share_bound: float | None
+    """No assignment does better: an isolated function is never local, and the slots must hold the rest."""
+    isolated_share: Estimate
+    isolated_share_exact: float | None
+    outage_exact: float | None
+    cuckoo_threshold: float | None
+    """The greatest K/n that needs no shuffle on many nodes, where the point is cuckoo hashing."""
+
+    @property
+    def local_share_limit(self) -> float | None:
+        return None if self.uncovered_share_limit is None else 1 - self.uncovered_share_limit
 
     @property
     def shuffle(self) -> Rate | None:
@@ -64,24 +81,44 @@ class PointSummary(AtPoint):
         return self.no_shuffle.complement().without(self.outage) if self.outage else None
 
 
-def summary_of(size: Size, counts: Counts) -> PointSummary:
+def summary_of(size: Size, counts: PointCounts) -> PointSummary:
     histograms = counts.histograms
-    setting = size.covering_nodes(counts.p), size.K / size.n
+    point = counts.point
+    law = theory_of(point)
+    load = size.K / size.n
 
     def share(name: str) -> Estimate:
         return mean_of(histograms[name], size.K).scaled(1 / size.K)
 
+    uncovered_limit = greedy_limit = cuckoo_threshold = None
+    if size.has_limit:
+        uncovered_limit = theory.uncovered_share_limit(size.covering_nodes(point.p), load)
+        greedy_limit = theory.greedy_share_limit(size.covering_nodes(point.p), load)
+    elif replicas := cuckoo_replicas(point):
+        uncovered_limit = placement_theory.cuckoo_uncovered_share(replicas, point.capacity, load)
+        cuckoo_threshold = placement_theory.cuckoo_threshold(replicas, point.capacity)
+    uncovered = share("uncovered")
+    greedy = share("greedy")
+    isolated = law.isolated_share(point)
     return PointSummary(
         size,
-        p=counts.p,
+        **counts.amounts,
         no_shuffle=_zeros(histograms["uncovered"]),
         outage=_zeros(histograms["missing"]).complement() if "missing" in histograms else None,
-        uncovered_share=share("uncovered"),
-        uncovered_share_limit=theory.uncovered_share_limit(*setting) if size.has_limit else None,
-        greedy_share=share("greedy"),
-        greedy_share_limit=theory.greedy_share_limit(*setting) if size.has_limit else None,
+        uncovered_share=uncovered,
+        uncovered_share_limit=uncovered_limit,
+        greedy_share=greedy,
+        greedy_share_limit=greedy_limit,
         fixed=tuple(_fixed(size, counts.p, nodes, fixed) for nodes, fixed in counts.fixed.items()),
         flexible=_flexible(size, counts) if counts.cost_trials else None,
+        copies=float(point.law.copies(point)),
+        local_share=uncovered.map(lambda share: 1 - share),
+        greedy_local_share=greedy.map(lambda share: 1 - share),
+        local_share_bound=None if isolated is None else min(1 - isolated, size.slots / size.K),
+        isolated_share=share("isolated"),
+        isolated_share_exact=isolated,
+        outage_exact=law.outage(point),
+        cuckoo_threshold=cuckoo_threshold,
     )
 
 
@@ -119,15 +156,17 @@ def _fixed(size: Size, p: float, nodes: int, histograms: dict[str, Histogram]) -
     )
 
 
-def _flexible(size: Size, counts: Counts) -> FlexibleCosts:
+def _flexible(size: Size, counts: PointCounts) -> FlexibleCosts:
     def broadcasts(cost: str, statistic: str) -> Broadcasts | None:
         if cost not in counts.cost_trials:
             return None
         counted = counts.histograms.get(statistic, Histogram()).total
         return Broadcasts(_mean(size, counts.histograms, statistic), counted, counts.cost_trials[cost])
 
-    intermediate, coded = broadcasts("intermediate", "intermediate"), broadcasts("coded", "coded")
-    lower, upper = broadcasts("raw", "raw_lower"), broadcasts("raw", "raw_upper")
+    intermediate = broadcasts("intermediate", "intermediate")
+    lower = broadcasts("raw", "raw_lower")
+    upper = broadcasts("raw", "raw_upper")
+    coded = broadcasts("coded", "coded")
     unsettled = lower.counted - counts.histograms.get("raw", Histogram()).total if lower else 0
     # Functions that share no message have T = T′.
     uncoded = lower or (intermediate if size.disjoint else None)

@@ -1,39 +1,44 @@
 """From any number of result files to one set of counts for each point, with no trial counted twice."""
 
-import itertools
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..counts.histogram import Histogram
+from ..counts.overlap import distinct
 from ..counts.results import PointResult
-from ..model.point import COST_STATISTICS
+from ..model.point import Point
+from ..model.statistics import COST_STATISTICS
 from ..model.workload import Workload
-from .sizes import Size, family_of
-
-T = TypeVar("T")
-Key = TypeVar("Key", bound=Hashable)
+from .sizes import Amount, Size, family_of, grouped
 
 
 @dataclass(frozen=True)
-class Counts:
-    """The histograms of one p. Files may differ in what they measured, so each has its own total."""
+class PointCounts:
+    """The histograms of one point. Files may differ in what they measured, so each has its own total."""
 
-    p: float
+    point: Point
+    """One of the points that were pooled. They differ only in seed, sampler and costs."""
     histograms: dict[str, Histogram]
     fixed: dict[int, dict[str, Histogram]]
     """Those of fixed assignment, by the number of nodes that a function owns."""
     cost_trials: dict[str, int]
     """For each solver cost, the trials that it saw, outages included."""
 
+    @property
+    def p(self) -> Amount:
+        return self.point.p
+
+    @property
+    def amounts(self) -> dict[str, Amount]:
+        return {"p": self.point.p, "replicas": self.point.replicas, "memory": self.point.memory}
+
 
 @dataclass(frozen=True)
 class CriticalBins:
-    """`counts[i]` trials had low[i] < p* ≤ high[i]. Bins of different samplers overlap."""
+    """`counts[i]` trials had a critical value above low[i], and at most high[i]. Bins may overlap."""
 
     low: NDArray[np.float64]
     high: NDArray[np.float64]
@@ -45,49 +50,28 @@ class CriticalBins:
 
 
 @dataclass(frozen=True)
-class Pool:
-    """Everything that is known at one size."""
+class SizeCounts:
+    """All the plain counts of one size. A size that has only rare tails has neither kind."""
 
     size: Size
-    grid: list[Counts]
+    grid: list[PointCounts]
+    """In order of the amount of replication."""
     critical: CriticalBins | None
 
 
-def pool(entries: Sequence[PointResult]) -> list[Pool]:
-    """Independent seeds and samplers add up where the workload is the very same."""
+def pool(entries: Sequence[PointResult]) -> list[SizeCounts]:
+    """Independent seeds and samplers add up where the workload, n and the setting are the very same."""
     counted = [entry for entry in entries if entry.trials]
     names = _names(entry.point.workload for entry in counted)
-    families = list(dict.fromkeys(map(family_of, names)))
-    pools = []
-    for (workload, n), at_size in grouped(counted, lambda e: (e.point.workload, e.point.n)).items():
-        by_p = grouped(at_size, lambda entry: entry.point.p)
-        grid = [_counts(p, by_p[p]) for p in sorted(p for p in by_p if p is not None)]
-        critical = _critical_bins(by_p[None]) if None in by_p else None
-        workload = next(known for known in names if known == workload)
-        pools.append(Pool(Size(workload, n, names[workload]), grid, critical))
-    return sorted(pools, key=lambda pool: (families.index(pool.size.family), pool.size.K, pool.size.n))
+    by_size = grouped(counted, lambda entry: Size.of(entry.point, names[entry.point.workload]))
+    families = list(dict.fromkeys(size.family for size in by_size))
+    laws = list(dict.fromkeys(size.setting.law_name for size in by_size))
 
+    def order(size: Size) -> tuple[int, ...]:
+        law = laws.index(size.setting.law_name)
+        return families.index(size.family), law, size.K, size.n, size.capacity, size.failures
 
-def distinct(entries: Iterable[PointResult]) -> list[PointResult]:
-    """Entries that share no trial. Counts cannot be split, so of two that overlap the larger stays."""
-    kept: dict[str, list[PointResult]] = defaultdict(list)
-    for entry in sorted(entries, key=lambda entry: -entry.trials):
-        same_stream = kept[entry.point.identity]
-        if not any(_overlap(entry, other) for other in same_stream):
-            same_stream.append(entry)
-    return list(itertools.chain.from_iterable(kept.values()))
-
-
-def grouped(items: Iterable[T], key: Callable[[T], Key]) -> dict[Key, list[T]]:
-    groups: dict[Key, list[T]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups
-
-
-def _overlap(first: PointResult, second: PointResult) -> bool:
-    spans = sorted(first.ranges + second.ranges)
-    return any(start < stop for (_, stop), (start, _) in itertools.pairwise(spans))
+    return [_size_counts(size, by_size[size]) for size in sorted(by_size, key=order)]
 
 
 def _names(workloads: Iterable[Workload]) -> dict[Workload, str]:
@@ -98,24 +82,41 @@ def _names(workloads: Iterable[Workload]) -> dict[Workload, str]:
     return names
 
 
+def _size_counts(size: Size, entries: list[PointResult]) -> SizeCounts:
+    plain = [entry for entry in entries if entry.point.rare is None]
+    critical = [entry for entry in plain if entry.point.critical]
+    parameter = size.setting.parameter
+    by_amount = grouped(
+        (entry for entry in plain if not entry.point.critical),
+        lambda entry: getattr(entry.point, parameter) if parameter else 0,
+    )
+    grid = [_point_counts(by_amount[amount]) for amount in sorted(by_amount)]
+    return SizeCounts(size, grid, _critical_bins(critical) if critical else None)
+
+
 def _sums(entries: Iterable[PointResult], statistics: Iterable[str]) -> dict[str, Histogram]:
     kept = distinct(entries)
     sums = {
-        name: sum((e.histograms.get(name, Histogram()) for e in kept), Histogram()) for name in statistics
+        name: sum((entry.histograms.get(name, Histogram()) for entry in kept), Histogram())
+        for name in statistics
     }
     return {name: histogram for name, histogram in sums.items() if histogram.total}
 
 
-def _counts(p: float, entries: list[PointResult]) -> Counts:
+def _point_counts(entries: list[PointResult]) -> PointCounts:
     histograms = _sums(entries, ("isolated", "greedy", "uncovered", "missing"))
     cost_trials = {}
     for cost in {cost for entry in entries for cost in entry.point.solver_costs}:
-        solved = distinct(entry for entry in entries if cost in entry.point.costs)
+        solved = [entry for entry in entries if cost in entry.point.costs]
+        # Bounds from two versions of the solvers are not samples of one law.
+        newest = max(entry.solver_version for entry in solved)
+        solved = distinct(entry for entry in solved if entry.solver_version == newest)
         histograms |= _sums(solved, COST_STATISTICS[cost])
         cost_trials[cost] = sum(entry.trials for entry in solved)
-    by_nodes = grouped((e for e in entries if "fixed" in e.point.costs), lambda e: e.point.fixed_nodes)
+    with_fixed = (entry for entry in entries if "fixed" in entry.point.costs)
+    by_nodes = grouped(with_fixed, lambda entry: entry.point.fixed_nodes)
     fixed = {nodes: _sums(by_nodes[nodes], COST_STATISTICS["fixed"]) for nodes in sorted(by_nodes)}
-    return Counts(p, histograms, fixed, cost_trials)
+    return PointCounts(entries[0].point, histograms, fixed, cost_trials)
 
 
 def _critical_bins(entries: list[PointResult]) -> CriticalBins:

@@ -1,7 +1,10 @@
-"""The sub-Gaussian variance proxy: the least σ² with ln E exp(λ(Y − E Y)) ≤ λ²σ²/2.
+"""The variance of Y, and its sub-Gaussian variance proxy: the least σ² with ln E exp(λ(Y − E Y)) ≤ λ²σ²/2.
 
-It gives the tail bound exp(−a²/2σ²), in which Azuma puts n for σ². Trials see the left side only up to
-some λ, the tilt, so the estimate is of the least σ² up to there. For a Gaussian it is the variance.
+The proxy gives the tail bound exp(−a²/2σ²), in which Azuma puts n for σ². The trials can estimate
+E exp(λY) only up to some λ, called the tilt, so the estimate is of the least σ² for every λ up to there.
+
+A sample that lacks the rare far values has both a low estimate and a low standard error. So, as in Wilson's
+interval for a rate, each upper limit is taken after adding z²/2 trials just beyond the furthest value seen.
 """
 
 import math
@@ -11,49 +14,72 @@ from numpy.typing import NDArray
 
 from .intervals import Estimate, Z
 
+Array = NDArray[np.float64]
+
 # The error of a mean of exp(λY) is a mean of exp(2λY), which must rest on about this many trials.
 EFFECTIVE_TRIALS = 50
-# Samples that lack the rare far values give both a low proxy and a low error, so the interval reaches
-# this much further up than down.
-UPWARD_REACH = 1.6
 FEWEST_OFF_THE_MODE = 30
+_UNSEEN_TRIALS = Z**2 / 2
 _TILTS_IN_DEVIATIONS = np.geomspace(0.002, 4, 60)
 
 
-def variance_of(deviations: NDArray[np.floating], counts: NDArray[np.int64]) -> Estimate | None:
-    """None until enough trials differ from the commonest value."""
-    trials = int(counts.sum())
-    if trials - counts.max() < FEWEST_OFF_THE_MODE:
+def variance_of(values: NDArray[np.int64], counts: NDArray[np.int64]) -> Estimate | None:
+    """None until enough trials differ from the commonest value. `values` increase."""
+    if counts.sum() - counts.max() < FEWEST_OFF_THE_MODE:
         return None
-    variance, fourth = (float(np.average(deviations**power, weights=counts)) for power in (2, 4))
-    relative_error = math.sqrt((fourth / variance**2 - (trials - 3) / (trials - 1)) / trials)
-    spread = math.exp(Z * relative_error)
-    return Estimate(1, 1 / spread, spread).scaled(variance * trials / (trials - 1))
+    seen = _variance(values, counts)
+    above = _variance(*_with_unseen(values, counts))
+    below = _variance(*_with_unseen(-values[::-1], counts[::-1]))
+    return Estimate(seen.value, seen.low, max(seen.high, above.high, below.high))
 
 
 def proxy_of(
-    deviations: NDArray[np.floating], counts: NDArray[np.int64], variance: Estimate
+    values: NDArray[np.int64], counts: NDArray[np.int64], variance: Estimate
 ) -> tuple[Estimate, float]:
-    """The proxy on the side of positive deviations, and the largest tilt that it covers."""
-    trials = int(counts.sum())
+    """The proxy on the side of large values, and the largest tilt that it covers."""
+    raised = _with_unseen(values, counts)
+    tilts = _supported_tilts(*raised, variance.value)
+    proxies, spreads = _proxies(values, counts, tilts)
+    raised_proxies, raised_spreads = _proxies(*raised, tilts)
+    # As the tilt tends to 0, the proxy tends to the variance.
+    value = float(proxies.max(initial=variance.value))
+    low = float((proxies / spreads).max(initial=variance.low))
+    high = float((raised_proxies * raised_spreads).max(initial=max(variance.high, value)))
+    return Estimate(value, low, high), float(tilts.max(initial=0))
+
+
+def _with_unseen(values: NDArray[np.int64], counts: NDArray[np.int64]) -> tuple[NDArray[np.int64], Array]:
+    return np.append(values, values[-1] + 1), np.append(counts, _UNSEEN_TRIALS)
+
+
+def _variance(values: NDArray[np.int64], counts: NDArray[np.number]) -> Estimate:
+    """With the normal interval for its logarithm."""
+    trials = float(counts.sum())
+    squares = (values - np.average(values, weights=counts)) ** 2
+    variance = float(np.average(squares, weights=counts))
+    kurtosis = np.average(squares**2, weights=counts) / variance**2
+    spread = math.exp(Z * math.sqrt((kurtosis - (trials - 3) / (trials - 1)) / trials))
+    return Estimate(1, 1 / spread, spread).scaled(variance * trials / (trials - 1))
+
+
+def _supported_tilts(values: NDArray[np.int64], counts: Array, variance: float) -> Array:
+    reach = values[-1] - np.average(values, weights=counts)
+    # Where Y is almost always 0, a step of one is thousands of standard deviations, and exp would overflow.
+    tilts = _TILTS_IN_DEVIATIONS / max(math.sqrt(variance), reach / 15)
+    weights = np.exp(2 * np.outer(tilts, values - values[-1]))
+    effective_trials = (weights @ counts) ** 2 / (weights**2 @ counts)
+    return tilts[np.logical_and.accumulate(effective_trials >= EFFECTIVE_TRIALS)]
+
+
+def _proxies(values: NDArray[np.int64], counts: NDArray[np.number], tilts: Array) -> tuple[Array, Array]:
+    """2 ln E exp(λ(Y − E Y)) / λ² at each tilt, and the factor that its 95% interval reaches either way."""
+    trials = float(counts.sum())
     shares = counts / trials
-    # Where Y is almost always 0, a step of one is thousands of deviations, and exp would overflow.
-    tilts = _TILTS_IN_DEVIATIONS / max(math.sqrt(variance.value), deviations.max() / 15)
-    squares = np.exp(2 * np.outer(tilts, deviations - deviations.max()))
-    tilts = tilts[
-        np.logical_and.accumulate((squares @ counts) ** 2 >= EFFECTIVE_TRIALS * (squares**2 @ counts))
-    ]
-    exponents = np.outer(tilts, deviations)
+    exponents = np.outer(tilts, values - shares @ values)
     growth = np.expm1(exponents)
     excess = (growth - exponents) @ shares
     cumulants = np.log1p(excess)
     # The last term is there because the mean too is measured.
     influence = (growth - excess[:, None]) / (1 + excess[:, None]) - exponents
-    spread = np.exp(Z * np.sqrt(influence**2 @ shares / trials) / cumulants)
-    proxies = 2 * cumulants / tilts**2
-    # As the tilt tends to 0, the proxy tends to the variance.
-    return Estimate(
-        float(proxies.max(initial=variance.value)),
-        float((proxies / spread).max(initial=variance.low)),
-        float((proxies * spread**UPWARD_REACH).max(initial=variance.high)),
-    ), float(tilts.max(initial=0))
+    spreads = np.exp(Z * np.sqrt(influence**2 @ shares / trials) / cumulants)
+    return 2 * cumulants / tilts**2, spreads

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from .concentration import Concentration
 from .intervals import Estimate, Line, fit_line
-from .sizes import AtPoint, clusters, series_of
+from .sizes import AtPoint, nearly_equal_groups, of_the_papers_model, series_of
 from .thresholds import Threshold
 
 Located = TypeVar("Located", bound=AtPoint)
@@ -47,8 +47,12 @@ class LoosenessScaling:
 
 
 def measured_series(thresholds: Sequence[Threshold]) -> dict[str, list[Threshold]]:
-    """The series of thresholds whose medians are bounded on both sides."""
-    return series_of(t for t in thresholds if t.median and 0 < t.median.low < t.median.high < 1 and t.K > 1)
+    """The series, in the paper's model, of thresholds whose medians are bounded on both sides."""
+    return series_of(
+        threshold
+        for threshold in of_the_papers_model(thresholds)
+        if threshold.median and 0 < threshold.median.low < threshold.median.high < 1 and threshold.K > 1
+    )
 
 
 def scaling_of(thresholds: Sequence[Threshold]) -> tuple[Scaling, ...]:
@@ -71,17 +75,11 @@ def _fit(series: list[Threshold]) -> ScalingFit:
     return ScalingFit(series[0].K, len(series), logarithmic, power_law)
 
 
-_HELD: dict[str, Callable[[AtPoint], float]] = {
-    "np^d": lambda point: point.size.covering_nodes(point.p),
-    "p/p_th": lambda point: point.p / point.size.paper_threshold,
-    "p": lambda point: point.p,
-}
-
-
 def looseness_of(points: Sequence[Concentration]) -> tuple[LoosenessScaling, ...]:
     """Compares like with like where sizes share a setting, and else each size's tightest point."""
     found = []
-    for name, series in series_of(point for point in points if point.variance and point.K > 1).items():
+    varying = [point for point in of_the_papers_model(points) if point.variance and point.K > 1]
+    for name, series in series_of(varying).items():
         alike = alike_across_sizes(series)
         for side in ("lower", "upper"):
             for held, group in alike or [("the tightest p", series)]:
@@ -95,15 +93,19 @@ def looseness_of(points: Sequence[Concentration]) -> tuple[LoosenessScaling, ...
 
 
 def alike_across_sizes(series: list[Located]) -> list[tuple[str, list[Located]]]:
-    """Groups that span several n at one setting. Two points of different grids can meet by chance."""
+    """Groups that span several n at one np^d, p/p_th or p. Two points alone can meet by chance."""
     fewest = max(2, min(3, len({point.n for point in series})))
-    power = "²" if series[0].size.inputs == 2 else "^d"
+    held_fixed: dict[str, Callable[[Located], float]] = {
+        "np²" if series[0].size.inputs == 2 else "np^d": lambda point: point.size.covering_nodes(point.p),
+        "p/p_th": lambda point: point.p / (point.size.paper_threshold or math.inf),
+        "p": lambda point: point.p,
+    }
     return [
         (
-            f"{held.replace('^d', power)} = {key(group[0]):.3g}",
+            f"{held} = {key(group[0]):.3g}",
             sorted(group, key=lambda point: (point.K, point.n)),
         )
-        for held, key in _HELD.items()
-        for group in clusters(series, key, 0.003)
+        for held, key in held_fixed.items()
+        for group in nearly_equal_groups(series, key, 0.003)
         if len({point.n for point in group}) >= fewest
     ]

@@ -31,12 +31,12 @@ def coverage_probability(K: int, n: int, p: ArrayLike, inputs: int = 2) -> Float
 
 def outage_probability(m: int, n: int, p: ArrayLike) -> Floats:
     """The chance that some message is held by no node, in any workload."""
-    return -np.expm1(special.xlog1py(m, -_none_of(n, p)))
+    return 0 - np.expm1(special.xlog1py(m, -_none_of(n, p)))
 
 
 def greedy_success_probability(K: int, n: int, p: float, inputs: int = 2) -> float:
     """P(G = 0) for functions that share no message: the product of 1 − r^(n − k) over k < K."""
-    if n < K or p in (0, 1):
+    if n < K or p**inputs in (0, 1):
         return float(n >= K and p == 1)
     rate = -math.log1p(-(p**inputs))
     fewest_free = n - K + 1
@@ -54,6 +54,18 @@ def greedy_success_probability(K: int, n: int, p: float, inputs: int = 2) -> flo
 def success_limit(x: ArrayLike, K: int, n: int) -> Floats:
     """The limit of P(Y = 0) for disjoint functions at nq = ln K + x. At K = n, idle nodes count too."""
     return np.exp(-(2 if n == K else 1) * np.exp(-np.asarray(x, float)))
+
+
+def sharing_shift(K: int, n: int, degree: int) -> float:
+    """To first order, how far np² at the median rises if each message is needed by `degree` pairs.
+
+    This is an estimate and not a theorem. Take ln 2 functions to be isolated at the median, and let u = np³.
+    Each of the K(degree − 1) pairs of functions that share a message is e^u times likelier to be isolated
+    together than two others, which helps, and fails by having one node between them u·e^u times as often as
+    two others are isolated, which hurts. The shift falls like (ln K)³ / K².
+    """
+    u = n * (math.log(K / math.log(2)) / n) ** 1.5
+    return (degree - 1) * math.log(2) * (u * math.exp(u) - math.expm1(u)) / K
 
 
 def uncovered_share_limit(c: float, alpha: float) -> float:
@@ -116,7 +128,9 @@ def fixed_intermediate_mean(K: int, p: ArrayLike, inputs: int = 2) -> Floats:
 
 def fixed_intermediate_mean_without_outage(K: int, n: int, p: ArrayLike, inputs: int = 2) -> Floats:
     """The same, given that every message is held somewhere. Messages are independent, so this is exact."""
-    return inputs * K * (1 - np.asarray(p, float) / (1 - _none_of(n, p)))
+    p = np.asarray(p, float)
+    held_somewhere = -np.expm1(special.xlog1py(n, -p))
+    return inputs * K * (1 - p / held_somewhere)
 
 
 def paper_fixed_intermediate_mean(K: int, p: ArrayLike) -> Floats:

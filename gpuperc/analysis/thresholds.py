@@ -1,43 +1,64 @@
-"""Each event's threshold at one size, from critical trials or from a grid of p."""
+"""Each event's threshold at one size, from critical trials or from a grid."""
 
 import math
-from dataclasses import dataclass
+import numbers
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..counts.stopping import binomial_limits
+from ..errors import GpupercError
 from . import theory
-from .crossings import FEWEST_FOR_A_BEND, Crossings
+from .advice import critical_advice, grid_advice
+from .crossings import ProbabilityGrid, WholeGrid
 from .events import NO_SHUFFLE, Event
-from .intervals import ALPHA, Estimate, GoodnessOfFit, Rate, binomial_limits, difference
-from .order_statistics import CriticalSample, fewest_trials
-from .pooling import Counts, CriticalBins, grouped
-from .sizes import AtSize, Size
+from .intervals import ALPHA, Estimate, GoodnessOfFit, Rate, WholeEstimate, difference
+from .order_statistics import CriticalSample, WholeSample
+from .pooling import CriticalBins, PointCounts
+from .sizes import Amount, AtSize, Size
 
 LEVELS = (0.01, 0.1, 0.5, 0.9, 0.99)
+CRITICAL = "critical"
+GRID = "grid"
 # Of the 10% and the 90% order statistics, under any continuous law.
 _CORRELATION = 1 / 9
 
 
 @dataclass(frozen=True)
 class Quantile:
-    """The p at which the event has probability `level`."""
+    """Where the event has probability `level`. An estimate is None where the counts do not bound it."""
 
     level: float
     p: Estimate | None
     exact: float | None
     limit: float | None
+    least: Estimate | None = None
+    """In place of `p`: the least number of replicas, or the least memory, that reaches the level."""
+
+    @property
+    def estimate(self) -> Estimate | None:
+        return self.p or self.least
 
 
 @dataclass(frozen=True)
 class CurvePoint:
-    p: float
+    p: Amount
     probability: Estimate
+    replicas: Amount = None
+    memory: Amount = None
+
+    @property
+    def amount(self) -> float:
+        return next(value for value in (self.p, self.replicas, self.memory) if value is not None)
 
 
 @dataclass(frozen=True)
 class Threshold(AtSize):
     event: str
     fixed_nodes: int | None
+    parameter: str
+    """What the threshold is a value of: `p`, `replicas` or `memory`."""
     method: str
     """`critical` or `grid`."""
     trials: int
@@ -54,59 +75,91 @@ class Threshold(AtSize):
     curve: tuple[CurvePoint, ...]
     """A grid's rates, each with its own interval, or the critical values' law with a band for all of it."""
     messages: tuple[str, ...]
+    _estimator: "_Estimator" = field(compare=False, repr=False)
 
     def at(self, level: float) -> Quantile:
-        return self.quantiles[LEVELS.index(level)]
+        """Where the event has any probability between 0 and 1."""
+        if isinstance(level, bool) or not isinstance(level, numbers.Real) or not 0 < float(level) < 1:
+            raise GpupercError(f"a quantile's level lies between 0 and 1, such as 0.95, and not {level!r}")
+        known = {quantile.level: quantile for quantile in self.quantiles}
+        return known.get(level) or self._estimator.quantile(float(level))
+
+    @property
+    def over_paper(self) -> Estimate | None:
+        """The median as a multiple of the paper's threshold."""
+        return self.median.scaled(1 / self.paper) if self.median and self.paper else None
+
+
+@dataclass(frozen=True)
+class _Estimator:
+    event: Event
+    estimate: Callable[[float], Estimate | None]
+
+    def quantile(self, level: float) -> Quantile:
+        found = self.estimate(level)
+        if self.event.size.setting.has_whole_values:
+            return Quantile(level, p=None, exact=None, limit=None, least=found)
+        return Quantile(level, found, self.event.exact(level), self.event.limit(level))
 
 
 def from_critical(size: Size, bins: CriticalBins) -> Threshold:
-    event, sample = Event(NO_SHUFFLE, size), CriticalSample(bins)
-    found = {level: sample.quantile(level) for level in LEVELS}
-    low, high, missed = found[0.1], found[0.9], [level for level in LEVELS if not found[level]]
-    messages = [
-        f"it takes {trials} trials to bound the {_named(levels)}"
-        for trials, levels in grouped(missed, fewest_trials).items()
-    ]
-    if not found[0.5]:
-        messages.append(f"so far the critical values lie {_between(sample.edges[0], sample.edges[-1])}")
+    event = Event(NO_SHUFFLE, size)
+    whole = size.setting.has_whole_values
+    sample = WholeSample(bins) if whole else CriticalSample(bins)
+    estimator = _Estimator(event, sample.quantile)
+    found = {level: estimator.quantile(level) for level in LEVELS}
+    start = found[0.1].p
+    end = found[0.9].p
+    if whole:
+        width = _sure_width(sample.quantile)
+    else:
+        width = difference(end, start, _CORRELATION) if start and end else None
     return Threshold(
         size,
-        event=NO_SHUFFLE,
+        event=event.name,
         fixed_nodes=None,
-        method="critical",
+        parameter=event.parameter,
+        method=CRITICAL,
         trials=sample.trials,
-        median=found[0.5],
+        median=found[0.5].estimate,
         paper=event.paper,
-        quantiles=_quantiles(event, found),
-        width=difference(high, low, _CORRELATION) if low and high else None,
+        quantiles=tuple(found.values()),
+        width=width,
         fit=None,
-        distance=_critical_distance(size, sample),
-        curve=tuple(CurvePoint(*point) for point in sample.curve()),
-        messages=tuple(messages),
+        distance=_critical_distance(size, sample) if size.is_the_papers else None,
+        curve=tuple(_curve_point(event, *point) for point in sample.curve()),
+        messages=critical_advice(event, sample, [level for level in LEVELS if not found[level].estimate]),
+        _estimator=estimator,
     )
 
 
-def from_grid(event: Event, grid: list[Counts]) -> Threshold:
-    histograms = [(counts.p, event.histogram(counts)) for counts in grid]
-    rates = [(p, Rate.of(histogram.count(0), histogram.total)) for p, histogram in histograms if histogram]
-    crossings = Crossings(rates, event.inputs)
-    found = {level: crossings.quantile(level) for level in LEVELS}
-    low, high = found[0.1], found[0.9]
+def from_grid(event: Event, points: list[PointCounts]) -> Threshold:
+    size = event.size
+    rates = [
+        (counts.amounts[event.parameter], Rate.of(histogram.count(0), histogram.total))
+        for counts in points
+        if (histogram := event.histogram(counts))
+    ]
+    grid = WholeGrid(rates) if size.setting.has_whole_values else ProbabilityGrid(rates, event.inputs)
+    estimator = _Estimator(event, grid.quantile)
+    found = {level: estimator.quantile(level) for level in LEVELS}
+    has_distance = size.is_the_papers and event.name == NO_SHUFFLE and found[0.5].estimate
     return Threshold(
-        event.size,
+        size,
         event=event.name,
         fixed_nodes=event.fixed_nodes,
-        method="grid",
+        parameter=event.parameter,
+        method=GRID,
         trials=sum(rate.trials for _, rate in rates),
-        median=found[0.5],
+        median=found[0.5].estimate,
         paper=event.paper,
-        quantiles=_quantiles(event, found),
-        # A bend moves both ends the same way, so taking them as independent errs on the wide side.
-        width=difference(high, low, 0) if low and high else None,
-        fit=crossings.fit,
-        distance=_grid_distance(event.size, rates) if event.name == NO_SHUFFLE and found[0.5] else None,
-        curve=tuple(CurvePoint(*point) for point in rates),
-        messages=_grid_messages(event, crossings, [level for level in LEVELS if not found[level]]),
+        quantiles=tuple(found.values()),
+        width=_sure_width(grid.quantile),
+        fit=grid.fit,
+        distance=_grid_distance(size, rates) if has_distance else None,
+        curve=tuple(_curve_point(event, *point) for point in rates),
+        messages=grid_advice(event, grid, [level for level in LEVELS if not found[level].estimate]),
+        _estimator=estimator,
     )
 
 
@@ -114,8 +167,19 @@ def limit_curve(size: Size, p: theory.Floats) -> theory.Floats:
     return theory.success_limit(size.covering_nodes(p) - math.log(size.K), size.K, size.n)
 
 
-def _quantiles(event: Event, found: dict[float, Estimate | None]) -> tuple[Quantile, ...]:
-    return tuple(Quantile(level, p, event.exact(level), event.limit(level)) for level, p in found.items())
+def _curve_point(event: Event, amount: float, probability: Estimate) -> CurvePoint:
+    amounts: dict[str, Amount] = {"p": None, event.parameter: amount}
+    return CurvePoint(probability=probability, **amounts)
+
+
+def _sure_width(quantile: Callable[[float, float], Estimate | None]) -> Estimate | None:
+    """Each end may miss half as often as usual, so that the two together hold 95% of the time."""
+    start = quantile(0.1, ALPHA / 2)
+    end = quantile(0.9, ALPHA / 2)
+    if start is None or end is None:
+        return None
+    kind = WholeEstimate if isinstance(start, WholeEstimate) else Estimate
+    return kind(max(end.value - start.value, 0), max(end.low - start.high, 0), max(end.high - start.low, 0))
 
 
 def _critical_distance(size: Size, sample: CriticalSample) -> Estimate:
@@ -135,53 +199,3 @@ def _grid_distance(size: Size, rates: list[tuple[float, Rate]]) -> Estimate:
         float(np.max(np.maximum(low - limit, limit - high), initial=0)),
         float(np.max(np.maximum(high - limit, limit - low))),
     )
-
-
-def _grid_messages(event: Event, crossings: Crossings, missed: list[float]) -> tuple[str, ...]:
-    if event.impossible:
-        return ("K exceeds n, so no p avoids a shuffle",)
-    messages = []
-    if 0.5 in missed:
-        messages.append(_where_to_look(event, *crossings.bracket(0.5)))
-    elif missed:
-        brackets = dict.fromkeys(map(crossings.bracket, missed))
-        sides = " and ".join(
-            _between(low, high)
-            for low, high in brackets
-            if sum(start <= low and high <= stop for start, stop in brackets) == 1
-        )
-        messages.append(f"the grid misses the {_named(missed)}: add points {sides}")
-    if crossings.fit and crossings.fit.rejected and len(missed) < len(LEVELS):
-        messages.append("the Gumbel shape is rejected, so each crossing is fitted close by, and widened")
-        if crossings.coarse:
-            messages.append(
-                f"with fewer than {FEWEST_FOR_A_BEND} points on the rise those intervals are rough: "
-                "add points, not trials"
-            )
-    if crossings.bracketed:
-        messages.append(
-            f"too few points lie on the rise to trust a fit for the {_named(crossings.bracketed)}: "
-            "the interval runs between grid points"
-        )
-    return tuple(messages)
-
-
-def _where_to_look(event: Event, low: float, high: float) -> str:
-    start, stop = max(event.guess(0.003), low), min(event.guess(0.997), high)
-    if not low < event.guess(0.5) < high:
-        start, stop = (low, min(high, 1.5 * low)) if low else (high / 1.5, high)
-    digits = 2 + max(0, math.ceil(math.log10(stop / max(stop - start, 1e-12))))
-    other_way = " or --critical" if event.name == NO_SHUFFLE else ""
-    place = f", which lies {_between(low, high)}" if (low, high) != (0, 1) else ""
-    return f"the grid misses the median{place}: try -p {start:.{digits}g}:{stop:.{digits}g}:13{other_way}"
-
-
-def _between(low: float, high: float) -> str:
-    if low == 0 or high == 1:
-        return f"above p = {low:.6g}" if low else f"below p = {high:.6g}"
-    return f"between p = {low:.6g} and {high:.6g}"
-
-
-def _named(levels: list[float]) -> str:
-    *others, last = (f"{level:.0%}" for level in levels)
-    return f"{', '.join(others)} and {last} points" if others else f"{last} point"

@@ -1,18 +1,25 @@
 """gpuperc analyze"""
 
 import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ..errors import GpupercError
 from ..terminal import note, say, stdout
+
+_TABLES = "points, curves, thresholds, other_thresholds, scaling, sharing, tails, costs or claims"
 
 
 def analyze(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Result files, finished or not.")],
+    everything: Annotated[bool, typer.Option("--all", help="Print every finding and table.")] = False,
+    table: Annotated[
+        str | None, typer.Option("--csv", metavar="NAME", help=f"Print one table as CSV: {_TABLES}.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print everything as JSON.")] = False,
-    everything: Annotated[bool, typer.Option("--all", help="Print every table in full.")] = False,
     report: Annotated[
         Path | None, typer.Option(metavar="OUT.html", help="Write one page with the figures and tables.")
     ] = None,
@@ -20,10 +27,13 @@ def analyze(
         Path | None, typer.Option(metavar="DIR", help="Write each figure there as PNG, PDF and SVG.")
     ] = None,
 ) -> None:
-    """Fit thresholds, scaling and tails, and score the paper's claims."""
-    from ..analysis import summary
-    from ..report.text import lines_of
+    """Say what result files show, with intervals."""
+    from ..analysis import summary, tidy
 
+    if table is not None:
+        tidy.check_table_name(table)
+        if as_json:
+            raise GpupercError("give --csv or --json, not both")
     analysis = summary.analyze(*files)
     # Files first, so that a pipe that closes early, as into `head`, does not cost them.
     if figures is not None:
@@ -35,8 +45,12 @@ def analyze(
 
         write_report(analysis, report)
         note(f"wrote {report}")
-    if as_json:
+    if table is not None:
+        tidy.tidy_table(analysis, table).write_csv(sys.stdout)
+    elif as_json:
         print(json.dumps(analysis.as_dict(), allow_nan=False))
-        return
-    for line, style in lines_of(analysis, min(max(stdout.width, 60), 120), everything):
-        say(line, style)
+    else:
+        from ..report.text import lines_of
+
+        for line, style in lines_of(analysis, min(max(stdout.width, 60), 120), everything):
+            say(line, style)

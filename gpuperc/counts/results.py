@@ -1,7 +1,8 @@
 """What a result file holds, in memory. The store writes these and the analysis reads them."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,11 @@ from ..errors import GpupercError
 from ..model.point import Point
 from ..model.statistics import SOLVER_VERSION
 from ..model.stream import critical_bin_edges
+from ..terminal import counted
 from .histogram import Histogram
+
+if TYPE_CHECKING:
+    import pandas
 
 
 @dataclass
@@ -56,7 +61,7 @@ class PointResult:
         return vars(self) | {"kept": kept, "witnessed": None}
 
 
-@dataclass
+@dataclass(repr=False)
 class Results:
     """A whole result file."""
 
@@ -66,3 +71,15 @@ class Results:
     """Every device that has counted trials for this file."""
     commands: list[str] = field(default_factory=list)
     """Shell commands that, run in order, reproduce the counts."""
+
+    def __repr__(self) -> str:
+        return f"Results(seed={self.seed}, {counted(len(self.points), 'point')})"
+
+    # The analysis and the report are built on this package, so these two load them only when called.
+
+    def to_pandas(self, name: str = "points") -> "pandas.DataFrame":
+        """The same as `gpuperc.analyze(results).to_pandas(name)`."""
+        return import_module("gpuperc.analysis.summary").analyze(self).to_pandas(name)
+
+    def _repr_html_(self) -> str:
+        return import_module("gpuperc.report.notebook").results_html(self)

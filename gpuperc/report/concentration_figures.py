@@ -4,10 +4,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..analysis import theory
-from ..analysis.concentration import deepest_first
-from ..analysis.paper.claims import count, place
-from ..analysis.pooling import grouped
+from ..analysis.concentration import AZUMA, MCDIARMID, MCDIARMID_BY_FUNCTION, deepest_first, tail_bounds
+from ..analysis.sizes import grouped, of_the_papers_model, place
 from ..analysis.summary import Analysis
+from ..terminal import counted
 from .drawing import (
     BLUE,
     GREEN,
@@ -24,11 +24,12 @@ from .drawing import (
 
 # Beyond this many covering nodes, the share of uncovered functions is too small to see.
 _MOST_COVERING = 6
+_BOUND_COLOURS = {AZUMA: RED, MCDIARMID: ORANGE, MCDIARMID_BY_FUNCTION: GREEN}
 
 
 def uncovered(analysis: Analysis, ax: Axes) -> bool:
-    visible = [x for x in analysis.points if x.size.covering_nodes(x.p) <= _MOST_COVERING]
-    points = visible or list(analysis.points)
+    points = of_the_papers_model(analysis.points)
+    points = [x for x in points if x.size.covering_nodes(x.p) <= _MOST_COVERING] or points
     if not points:
         return False
     styles = SizeStyles(points)
@@ -46,7 +47,7 @@ def uncovered(analysis: Analysis, ax: Axes) -> bool:
             (ax.plot(c, limit, dashes, color="black", linewidth=1)[0], f"limit at K/n = {alpha:g}")
         )
     power = 2 if all(point.size.inputs == 2 for point in points) else "d"
-    label(ax, f"$np^{power}$", "uncovered share, E $Y$ / $K$", entries)
+    label(ax, f"$np^{power}$", "mean $Y/K$", entries)
     return True
 
 
@@ -61,36 +62,34 @@ def tails(analysis: Analysis, ax: Axes) -> bool:
     unseen = [step for step in steps if not step.probability.count]
     mean = point.mean.value
     measured = error_bars(
-        ax, [s.value - mean for s in seen], [s.probability for s in seen], color=BLUE, markersize=3
+        ax, [s.value - mean for s in seen], [s.probability for s in seen], color=BLUE, markersize=2.5
     )
-    entries: list[Entry] = [(measured, f"measured, {count(point.trials, 'trial')}")]
+    entries: list[Entry] = [(measured, counted(point.trials, "trial"))]
     if unseen:
         limits = ax.plot(
-            [s.value - mean for s in unseen], [s.probability.high for s in unseen], "v", color=BLUE, mfc="w"
+            [s.value - mean for s in unseen],
+            [s.probability.high for s in unseen],
+            "v",
+            color=BLUE,
+            mfc="w",
+            markersize=4,
         )
-        entries.append((limits[0], "never seen: upper limit"))
+        entries.append((limits[0], "unseen: upper limit"))
     for side in (point.lower.steps, point.upper.steps):
         (fit,) = ax.plot([s.value - mean for s in side], [s.fitted or 0 for s in side], zorder=1, **THEORY)
-    entries.append((fit, "normal, with the fitted proxy"))
-    a = np.linspace(
-        steps[0].value if not point.lower.steps else point.lower.steps[-1].value, steps[-1].value, 200
-    )
-    a -= mean
-    entries.append((ax.plot(a, theory.azuma_bound(a, point.n), color=RED)[0], "Azuma (the paper)"))
-    entries.append((ax.plot(a, theory.mcdiarmid_bound(a, point.n), color=ORANGE)[0], "McDiarmid by node"))
-    if point.size.disjoint:
-        entries.append(
-            (ax.plot(a, theory.mcdiarmid_bound(a, point.K), color=GREEN)[0], "McDiarmid by function")
-        )
+    entries.append((fit, "normal fit"))
+    a = np.linspace(min(step.value for step in steps), max(step.value for step in steps), 200) - mean
+    for name, bound in tail_bounds(point.size, a).items():
+        entries.append((ax.plot(a, bound, color=_BOUND_COLOURS[name], linewidth=1.1)[0], name))
     ax.set_ylim(0.1 / point.trials, 2)
     log_scale(ax, "y")
-    label(ax, r"$Y - \mathrm{E}\,Y$", "P(this far out, or further)", entries, place(point))
+    label(ax, r"$Y - \mathrm{E}\,Y$", "tail probability", entries, place(point))
     return True
 
 
 def looseness(analysis: Analysis, ax: Axes) -> bool:
     lower = [found for found in analysis.looseness if found.side == "lower"]
-    tightest = sorted(lower, key=lambda found: found.looseness[-1].value)[:7]
+    tightest = sorted(lower, key=lambda found: found.looseness[-1].value)[:5]
     entries = [
         (error_bars(ax, x.n, x.looseness, linestyle="-", **series_style(index)), f"{x.series}, {x.held}")
         for index, x in enumerate(tightest)
@@ -100,5 +99,5 @@ def looseness(analysis: Analysis, ax: Axes) -> bool:
         entries.append((ax.axhline(4, **THEORY), "McDiarmid would be tight"))
         log_scale(ax, "x")
         log_scale(ax, "y")
-        label(ax, "$n$", r"$n$ over the lower tail's variance proxy", entries)
+        label(ax, "$n$", r"$n/\sigma^2$, lower tail", entries)
     return bool(entries)

@@ -3,8 +3,8 @@
 import dataclasses
 import io
 import math
-import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,11 +14,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..analysis.scaling import looseness_of, scaling_of
-from ..analysis.summary import Analysis
+from ..analysis.summary import Analysis, check_analysis
 from ..errors import GpupercError
-from . import concentration_figures, cost_figures, threshold_figures
+from ..model.parameters import probability
+from . import cluster_curves, cluster_figures, concentration_figures, cost_figures, threshold_figures
+from .drawing import ignoring_missing_glyphs
+from .files import path_of, write_whole
 
 FORMATS = ("png", "pdf", "svg")
+# In inches: one column of a journal, and a figure of the HTML page.
+COLUMN_WIDTH = 3.5
+PAGE_WIDTH = 6.0
 
 
 class Kind(NamedTuple):
@@ -31,7 +37,8 @@ FIGURES = {
     "success": Kind(
         threshold_figures.success,
         "some trials",
-        "The chance of needing no shuffle: a band for a whole curve of critical values, bars for a grid.",
+        "The chance of needing no shuffle: a band for a whole curve of critical values, bars for a grid. "
+        "Dotted lines mark the paper's threshold.",
     ),
     "threshold": Kind(
         threshold_figures.threshold, "thresholds at two sizes", "The median threshold beside the paper's."
@@ -50,6 +57,11 @@ FIGURES = {
         threshold_figures.distance,
         "thresholds of a built-in workload at two sizes",
         "Each size's distance from the Gumbel limit.",
+    ),
+    "sharing": Kind(
+        threshold_figures.sharing,
+        "shared and disjoint workloads at the same sizes",
+        "How far sharing messages shifts np² at the median, with the first-order prediction.",
     ),
     "uncovered": Kind(
         concentration_figures.uncovered,
@@ -84,6 +96,31 @@ FIGURES = {
         "--costs raw,coded",
         "The coded schemes that were found, as a share of the fewest uncoded broadcasts.",
     ),
+    "replication": Kind(
+        partial(cluster_figures.local_share, cluster_curves.AMOUNT),
+        "a cluster at several amounts of replication",
+        "The share of functions that can run where their inputs are, against the replication.",
+    ),
+    "capacity": Kind(
+        partial(cluster_figures.local_share, cluster_curves.CAPACITY),
+        "several values of --capacity",
+        "The local share against the number of functions that a node can compute.",
+    ),
+    "failures": Kind(
+        partial(cluster_figures.local_share, cluster_curves.FAILURES),
+        "several values of --failures",
+        "The local share against the number of failed nodes.",
+    ),
+    "load": Kind(
+        partial(cluster_figures.local_share, cluster_curves.LOAD),
+        "a cluster at several K and one n",
+        "The local share against the number of functions for each node.",
+    ),
+    "data_loss": Kind(
+        cluster_figures.data_loss,
+        "a cluster in which some trial lost data",
+        "The chance that some message is held by no surviving node.",
+    ),
 }
 
 
@@ -98,19 +135,23 @@ def plot(
     p: float | None = None,
 ) -> Axes:
     """Draws one figure on `ax`, or on new axes. The keywords keep only the sizes and points that match."""
-    if figure not in FIGURES:
+    check_analysis(analysis)
+    if not isinstance(figure, str) or figure not in FIGURES:
         raise GpupercError(f"unknown figure {figure!r}: use {', '.join(FIGURES)}")
+    if ax is not None and not isinstance(ax, Axes):
+        raise GpupercError(f"ax must be one of matplotlib's Axes, not a {type(ax).__name__}")
     wanted = {
         name: value for name, value in {"workload": workload, "K": K, "n": n}.items() if value is not None
     }
     if wanted or p is not None:
-        analysis = _narrowed(analysis, wanted, p)
+        analysis = _narrowed(analysis, wanted, None if p is None else probability(p))
     if ax is None:
         from matplotlib import pyplot  # it picks a window system, which files and reports do without
 
         ax = pyplot.figure(layout="constrained").add_subplot()
     if not FIGURES[figure].draw(analysis, ax):
-        ax.text(0.5, 0.5, f"This figure needs {FIGURES[figure].needs}.", ha="center", transform=ax.transAxes)
+        needs = f"This figure needs {FIGURES[figure].needs}."
+        ax.text(0.5, 0.5, needs, ha="center", wrap=True, transform=ax.transAxes)
     return ax
 
 
@@ -118,37 +159,46 @@ def save_figures(
     analysis: Analysis, folder: str | PathLike[str], formats: Sequence[str] = FORMATS
 ) -> list[Path]:
     """Writes each figure that has data as NAME.png, NAME.pdf and NAME.svg, and returns the paths."""
-    formats = [formats] if isinstance(formats, str) else formats
-    if unknown := [suffix for suffix in formats if suffix not in FORMATS]:
+    check_analysis(analysis)
+    target = path_of(folder, "the figures' folder")
+    suffixes = [formats] if isinstance(formats, str) or not isinstance(formats, Iterable) else list(formats)
+    if unknown := [suffix for suffix in suffixes if suffix not in FORMATS]:
         raise GpupercError(f"unknown figure format {unknown[0]!r}: use {', '.join(FORMATS)}")
-    if Path(folder).exists() and not Path(folder).is_dir():
+    if target.exists() and not target.is_dir():
         raise GpupercError(f"cannot write figures into {folder}: it is not a folder")
-    Path(folder).mkdir(parents=True, exist_ok=True)
+    try:
+        target.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise GpupercError(f"cannot write figures into {folder}: {error.strerror}") from error
     paths = []
-    for name, figure in drawn_figures(analysis):
-        for suffix in formats:
-            paths.append(Path(folder, f"{name}.{suffix}"))
-            paths[-1].write_bytes(image_of(figure, suffix))
+    for name, figure in drawn_figures(analysis, COLUMN_WIDTH):
+        for suffix in suffixes:
+            paths.append(target / f"{name}.{suffix}")
+            write_whole(paths[-1], image_of(figure, suffix))
     return paths
 
 
-def drawn_figures(analysis: Analysis) -> Iterator[tuple[str, Figure]]:
-    """Every figure that has data, with its legend beside the axes, where it hides nothing."""
+def drawn_figures(analysis: Analysis, width: float) -> Iterator[tuple[str, Figure]]:
+    """Every figure that has data, `width` inches wide, and as tall as its legend requires."""
+    font_size = 8 if width <= COLUMN_WIDTH else 10
+    axes_height = 1.2 + width / 3
     for name, kind in FIGURES.items():
-        figure = Figure((7.6, 4.2), layout="constrained")
+        figure = Figure((width, axes_height), layout="constrained")
         ax = figure.add_subplot()
         if kind.draw(analysis, ax) and (legend := ax.get_legend()):
-            legend.set_loc("upper left")
-            legend.set_bbox_to_anchor((1, 1))
+            ax.tick_params(labelsize=font_size - 1)
+            ax.xaxis.label.set_fontsize(font_size)
+            ax.yaxis.label.set_fontsize(font_size)
+            with ignoring_missing_glyphs():
+                figure.set_figheight(axes_height + legend.get_window_extent().height / figure.dpi)
             yield name, figure
 
 
-def image_of(figure: Figure, suffix: str, dpi: int = 200) -> bytes:
+def image_of(figure: Figure, suffix: str, dpi: int = 300) -> bytes:
     """The same analysis gives the same bytes. Journals refuse matplotlib's default Type 3 fonts."""
     undated: dict[str, Any] = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
     image = io.BytesIO()
-    with matplotlib.rc_context({"svg.hashsalt": "gpuperc", "pdf.fonttype": 42}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
+    with matplotlib.rc_context({"svg.hashsalt": "gpuperc", "pdf.fonttype": 42}), ignoring_missing_glyphs():
         figure.savefig(image, format=suffix, dpi=dpi, metadata=undated[suffix])
     # Finding the layout takes as long as drawing, and every format can share it.
     figure.set_layout_engine("none")
@@ -161,11 +211,12 @@ def _narrowed(analysis: Analysis, wanted: dict[str, Any], p: float | None) -> An
             item
             for item in items
             if all(getattr(item, name) == value for name, value in wanted.items())
-            and (p is None or math.isclose(getattr(item, "p", p), p, rel_tol=1e-5))
+            and (p is None or math.isclose(getattr(item, "p", p) or 0, p, rel_tol=1e-5))
         )
 
-    thresholds, concentration = matching(analysis.thresholds), matching(analysis.concentration)
-    if not thresholds or (p is not None and not concentration):
+    thresholds = matching(analysis.thresholds)
+    concentration = matching(analysis.concentration)
+    if not concentration and (p is not None or not thresholds):
         asked = ", ".join(
             f"{name} = {value}" for name, value in (wanted | {"p": p}).items() if value is not None
         )
@@ -175,6 +226,7 @@ def _narrowed(analysis: Analysis, wanted: dict[str, Any], p: float | None) -> An
         thresholds=thresholds,
         other_thresholds=matching(analysis.other_thresholds),
         scaling=scaling_of(thresholds),
+        sharing=tuple(x for x in analysis.sharing if matching(x.shifts)),
         points=matching(analysis.points),
         concentration=concentration,
         looseness=looseness_of(concentration),

@@ -10,24 +10,36 @@ from matplotlib.lines import Line2D
 from ..analysis import theory
 from ..analysis.intervals import Estimate
 from ..analysis.scaling import measured_series
-from ..analysis.sizes import Size, series_of
+from ..analysis.sizes import AtSize, Size, grouped, of_the_papers_model, series_of
 from ..analysis.summary import Analysis
-from ..analysis.thresholds import Threshold
+from ..analysis.thresholds import CRITICAL, Threshold
+from .cluster_curves import AMOUNT
 from .drawing import PAPER, RED, THEORY, Entry, SizeStyles, error_bars, label, log_scale, series_style
 
 _COLLAPSE_RANGE = (-3, 7)
+_LEAST_ON_A_LOG_AXIS = 1e-12
 
 
 def success(analysis: Analysis, ax: Axes) -> bool:
     curves = [threshold for threshold in analysis.thresholds if threshold.median] or analysis.thresholds
     if not curves:
         return False
-    entries = _draw_curves(ax, curves, lambda size, p: p)
-    positive = [point.p for threshold in curves for point in threshold.curve if point.p > 0]
+    # p, r and M cannot share an axis.
+    curves = max(grouped(curves, lambda threshold: threshold.parameter).values(), key=len)
+    styles = SizeStyles(curves)
+    _draw_curves(ax, curves, styles, lambda size, amount: amount)
+    entries = styles.entries
+    papers = {(threshold.K, threshold.paper) for threshold in curves if threshold.paper}
+    for K, p in sorted(papers):
+        ax.axvline(p, **PAPER | {"color": styles.colour(K), "linewidth": 0.9, "zorder": 1})
+    if papers:
+        entries.append((Line2D([], [], **PAPER), "the paper's threshold"))
+    positive = [point.amount for threshold in curves for point in threshold.curve if point.amount > 0]
+    positive += [p for _, p in papers]
     if positive and max(positive) > 12 * min(positive):
-        ax.set_xlim(min(positive) / 1.1, max(positive) * 1.1)
+        ax.set_xlim(max(min(positive), _LEAST_ON_A_LOG_AXIS) / 1.1, max(positive) * 1.1)
         log_scale(ax, "x")
-    label(ax, "$p$", "P(no shuffle)", entries)
+    label(ax, AMOUNT.name(curves), "P(no shuffle)", entries)
     return True
 
 
@@ -35,23 +47,27 @@ def collapse(analysis: Analysis, ax: Axes) -> bool:
     def shifted(size: Size, p: float) -> float:
         return size.covering_nodes(p) - math.log(size.K * (1 + (size.n == size.K)))
 
-    measured = [(t, shifted(t.size, t.median.value)) for t in analysis.thresholds if t.median]
-    # A star's curve lies so far off that it would flatten all the others.
-    near = [threshold for threshold, x in measured if x < _COLLAPSE_RANGE[1]]
+    measured = [
+        (t, shifted(t.size, t.median.value)) for t in of_the_papers_model(analysis.thresholds) if t.median
+    ]
     if not measured:
         return False
-    entries = _draw_curves(ax, near or [threshold for threshold, _ in measured], shifted)
+    # A star's curve lies so far off that it would flatten all the others.
+    near = [threshold for threshold, x in measured if x < _COLLAPSE_RANGE[1]]
+    curves = near or [threshold for threshold, _ in measured]
+    styles = SizeStyles(curves)
+    _draw_curves(ax, curves, styles, shifted)
     x = np.linspace(*_COLLAPSE_RANGE, 200)
-    entries.append(
-        (
-            ax.plot(x, theory.success_limit(x, 1, 2), "--", color=RED, linewidth=1.3, zorder=3)[0],
-            "Gumbel limit",
-        )
-    )
+    (limit,) = ax.plot(x, theory.success_limit(x, 1, 2), "--", color=RED, linewidth=1.1, zorder=3)
     if near:
         ax.set_xlim(_COLLAPSE_RANGE)
-    at_n = r" (less $\ln 2$ where $n = K$)" if any(t.n == t.K for t, _ in measured) else ""
-    label(ax, rf"${_covering([t for t, _ in measured])} - \ln K${at_n}", "P(no shuffle)", entries)
+    at_n = r" ($\ln 2K$ if $n = K$)" if any(threshold.n == threshold.K for threshold in curves) else ""
+    label(
+        ax,
+        rf"${_covering(curves)} - \ln K${at_n}",
+        "P(no shuffle)",
+        [*styles.entries, (limit, "Gumbel limit")],
+    )
     return True
 
 
@@ -71,7 +87,7 @@ def distance(analysis: Analysis, ax: Axes) -> bool:
         limit = Line2D([], [], linestyle="none", marker="v", color="0.3", fillstyle="none")
         log_scale(ax, "x")
         log_scale(ax, "y")
-        label(ax, "$K$", "largest gap to the Gumbel limit", [*entries, (limit, "within noise: upper limit")])
+        label(ax, "$K$", "gap to the limit", [*entries, (limit, "upper limit only")])
     return bool(entries)
 
 
@@ -81,7 +97,8 @@ def threshold(analysis: Analysis, ax: Axes) -> bool:
         return False
     entries: list[Entry] = []
     for index, (name, series) in enumerate(measured.items()):
-        K, style = [t.K for t in series], series_style(index)
+        K = [t.K for t in series]
+        style = series_style(index)
         ax.plot(K, [t.size.paper_threshold for t in series], **PAPER)
         entries.append(
             (error_bars(ax, K, [t.median for t in series if t.median], fillstyle="none", **style), name)
@@ -89,7 +106,7 @@ def threshold(analysis: Analysis, ax: Axes) -> bool:
     entries.append((Line2D([], [], **PAPER), "the paper's threshold"))
     log_scale(ax, "x")
     log_scale(ax, "y")
-    label(ax, "$K$", "median $p$ for no shuffle", entries)
+    label(ax, "$K$", "median $p$", entries)
     return True
 
 
@@ -99,7 +116,8 @@ def scaling(analysis: Analysis, ax: Axes) -> bool:
     drawn = {name: s for name, s in measured.items() if s[-1].size.has_limit} or measured
     entries: list[Entry] = []
     for index, (name, series) in enumerate(drawn.items()):
-        style, K = series_style(index), np.array([t.K for t in series])
+        style = series_style(index)
+        K = np.array([t.K for t in series])
         excess = [_excess(t) for t in series]
         entries.append((error_bars(ax, _dodged(K, index, len(drawn)), excess, **style), name))
         fitted = (fits[name].slope.value - 1) * np.log(K) + fits[name].intercept.value
@@ -112,7 +130,30 @@ def scaling(analysis: Analysis, ax: Axes) -> bool:
         entries.append((limit, "limit for n = K" if doubled else "limit"))
     entries.append((Line2D([], [], color="0.4", linewidth=0.8), "fit of a ln K + b"))
     log_scale(ax, "x")
-    label(ax, "$K$", rf"${_covering([s[0] for s in drawn.values()])} - \ln K$ at the median", entries)
+    label(ax, "$K$", rf"${_covering([s[0] for s in drawn.values()])} - \ln K$, median", entries)
+    return True
+
+
+def sharing(analysis: Analysis, ax: Axes) -> bool:
+    """A hub's shift would flatten the others, so it is drawn only where there is no other."""
+    drawn = [x for x in analysis.sharing if x.shifts[-1].size.has_limit] or analysis.sharing
+    if not drawn:
+        return False
+    entries: list[Entry] = []
+    for index, series in enumerate(drawn):
+        style = series_style(index)
+        K = _dodged((shift.K for shift in series.shifts), index, len(drawn))
+        entries.append((error_bars(ax, K, [shift.shift for shift in series.shifts], **style), series.series))
+        if all(shift.predicted is not None for shift in series.shifts):
+            ax.plot(K, [shift.predicted for shift in series.shifts], **THEORY | {"color": style["color"]})
+    if any(shift.predicted is not None for series in drawn for shift in series.shifts):
+        entries.append((Line2D([], [], **THEORY), "first-order prediction"))
+    ax.axhline(0, color="0.3", linewidth=0.6)
+    # The wide bars of large sizes would hide the small shifts that are known well.
+    ax.set_yscale("symlog", linthresh=0.01)
+    ax.yaxis.set_major_formatter("{x:g}")
+    log_scale(ax, "x")
+    label(ax, "$K$", f"shift of ${_covering([x.shifts[0] for x in drawn])}$", entries)
     return True
 
 
@@ -126,18 +167,19 @@ def _excess(threshold: Threshold) -> Estimate:
     return threshold.median.map(lambda p: threshold.size.covering_nodes(p) - math.log(threshold.K))
 
 
-def _covering(thresholds: Sequence[Threshold]) -> str:
-    return "np^2" if all(threshold.size.inputs == 2 for threshold in thresholds) else "np^d"
+def _covering(items: Sequence[AtSize]) -> str:
+    return "np^2" if all(item.size.inputs == 2 for item in items) else "np^d"
 
 
-def _draw_curves(ax: Axes, curves: Sequence[Threshold], x_of: Callable[[Size, float], float]) -> list[Entry]:
-    styles = SizeStyles(curves)
+def _draw_curves(
+    ax: Axes, curves: Sequence[Threshold], styles: SizeStyles, x_of: Callable[[Size, float], float]
+) -> None:
     # The noisiest curves go behind the others.
     for threshold in sorted(curves, key=lambda threshold: threshold.trials):
-        x = [x_of(threshold.size, point.p) for point in threshold.curve]
+        x = [x_of(threshold.size, point.amount) for point in threshold.curve]
         y = [point.probability for point in threshold.curve]
         line = styles.line(threshold)
-        if threshold.method == "critical":
+        if threshold.method == CRITICAL:
             ax.fill_between(
                 x,
                 [e.low for e in y],
@@ -150,4 +192,3 @@ def _draw_curves(ax: Axes, curves: Sequence[Threshold], x_of: Callable[[Size, fl
         else:
             error_bars(ax, x, y, **line | styles.marks(threshold) | {"linewidth": 0.7, "markersize": 3})
     ax.set_ylim(-0.03, 1.03)
-    return styles.entries

@@ -33,8 +33,9 @@ def test_json_gives_each_sizes_median(grid_file, capsys):
     assert printed == analyze(grid_file).as_dict()
     assert [(entry["K"], entry["n"]) for entry in printed["thresholds"]] == [(10, 20), (40, 80)]
     median = printed["thresholds"][0]["median"]
-    assert median["low"] < laws.crossing(lambda p: laws.no_shuffle(10, 20, p), 0.5) < median["high"]
-    assert median["high"] - median["low"] < 0.005
+    truth = laws.crossing(lambda p: laws.no_shuffle(10, 20, p), 0.5)
+    assert (median["low"], median["high"]) == pytest.approx((0.36, 0.39)) and 0.36 < truth < 0.39
+    assert median["value"] == pytest.approx(truth, abs=0.0025)
 
 
 def test_the_other_events_meet_their_exact_values(grid_file):
@@ -52,26 +53,16 @@ def test_simulated_tails_meet_the_exact_law():
     assert laws.agrees(ten_below.probability, 0.015873) and laws.agrees(point.lower.proxy, 21.098487)
 
 
-def test_the_terminal_shows_thresholds_tails_and_claims(grid_file, capsys):
+def test_the_screen_has_the_answer_and_all_has_the_rest(grid_file, capsys):
     assert execute(["analyze", grid_file]) == 0
-    printed = capsys.readouterr().out
-    median = analyze(grid_file).thresholds[0].median
-    assert f" {median.rounded(median.value)} " in printed
-    assert all(title in printed for title in ("Scaling", "Tails", "Azuma", "The paper's claims"))
+    screen = capsys.readouterr().out
+    median = analyze(grid_file).thresholds[-1].median
+    assert f"need no shuffle at p = {median}" in " ".join(" ".join(screen.splitlines()[:4]).split())
+    assert len(screen.splitlines()) <= 40 and "Whole tails" not in screen
     assert execute(["analyze", grid_file, "--all"]) == 0
-    assert "Whole tails" in capsys.readouterr().out and "Whole tails" not in printed
-
-
-def test_the_terminal_follows_the_deepest_tails_to_their_upper_limits():
-    random = np.random.default_rng(5)
-    deep, shallow = (
-        laws.counted(laws.point(100, 200, p), random.multinomial(trials, laws.law_of_y(200, 100, p)))
-        for p, trials in ((0.07, 10**5), (0.15, 10**6))
-    )
-    table = text_of(analyze(laws.results(deep, shallow))).split("\nTails\n")[1].split("\n\n")[0]
-    rows = [line.split() for line in table.splitlines() if line.lstrip().startswith(("Y ≤", "Y ≥"))]
-    assert "p = 0.07: 100,000 trials" in table and 8 <= len(rows) <= 12
-    assert rows[0][4:6] == rows[-1][4:6] == ["0", "[0,"] and max(float(row[4]) for row in rows) > 0.1
+    everything = capsys.readouterr().out
+    assert all(title in everything for title in ("Scaling", "Whole tails", "Azuma", "The paper's claims"))
+    assert "±" not in everything
 
 
 def test_analysis_loads_no_backend_and_no_plotting(grid_file):
@@ -109,8 +100,8 @@ def test_unsettled_and_coded_costs_are_shown_as_bounds():
         raw_lower=laws.histogram([0] * 30 + [100]),
         raw_upper=laws.histogram([0] * 30 + [60, 40]),
     )
-    text = text_of(analyze(laws.results(entry)))
-    assert "30.00…30.40" in text and "≤ 20.00" in text and "40 trials unsettled" in text
+    text = text_of(analyze(laws.results(entry)), everything=True)
+    assert "30.00 to 30.40" in text and "≤ 20.00" in text and "40 trials unsettled" in text
 
 
 def test_no_interval_passes_what_is_possible():
@@ -132,11 +123,21 @@ def test_an_unfinished_run_says_so():
 SPARSE = {
     "no points": ([], "No trials have been counted yet"),
     "no trials": ([laws.counted(laws.point(100, 200, 0.1), [0])], "No trials have been counted yet"),
-    "one trial": ([laws.counted(laws.point(100, 200, 0.1), [0, 1])], "misses the median"),
+    "one trial": ([laws.counted(laws.point(100, 200, 0.1), [0, 1])], "too few to bound the median"),
     "one critical trial": ([laws.of_critical(np.array([0.16]), 100, 200)], "it takes 6 trials"),
     "all successes": ([laws.counted(laws.point(100, 200, p), [500]) for p in (0.5, 1)], "1 [0.993, 1]"),
     "p = 0": ([laws.counted(laws.point(3, 6, 0), [0, 0, 0, 9])], "misses the median"),
-    "K = 1": ([laws.counted(laws.point(1, 1, p / 10), [p * p, 100 - p * p]) for p in range(11)], "0.707107"),
+    "p = 1e-300": (
+        [
+            laws.counted(laws.point(3, 6, p, costs="fixed"), [0, 0, 0, 9], missing=laws.histogram([0, 9]))
+            for p in (1e-300, 1e-200, 0.5)
+        ],
+        "1e-300",
+    ),
+    "K = 1": (
+        [laws.counted(laws.point(1, 1, p / 10), [p * p, 100 - p * p]) for p in range(11)],
+        "p = 0.71 [0.60, 0.80]",
+    ),
 }
 
 

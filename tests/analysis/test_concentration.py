@@ -108,8 +108,8 @@ def test_too_little_variation_gives_no_proxy(counts):
 
 
 @pytest.mark.parametrize("trials", [10**4, 10**11])
-def test_a_rare_shuffle_has_the_proxy_of_a_biased_coin(trials):
-    """Kearns and Saul's closed form."""
+def test_a_rare_shuffle_has_the_proxy_of_a_biased_coin_as_far_as_the_trials_reach(trials):
     found = concentration_of(laws.counted(laws.point(100, 200, 0.3), [trials - 100, 100]))
-    rare = 100 / trials
-    assert found.upper.proxy.value == pytest.approx((1 - 2 * rare) / 2 / math.log(1 / rare - 1), rel=0.01)
+    coin = np.array([1 - 100 / trials, 100 / trials])
+    assert found.upper.proxy.value == pytest.approx(laws.proxy(coin, found.upper.tilt), rel=0.01)
+    assert found.upper.proxy.value > 1.5 * found.variance.value

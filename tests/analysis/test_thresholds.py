@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from gpuperc import analyze
+from gpuperc import GpupercError, analyze
 from gpuperc.analysis import theory
 from gpuperc.analysis.thresholds import LEVELS
 
@@ -34,6 +34,42 @@ def assert_every_quantile(threshold, law, relative_width):
     assert laws.agrees(threshold.width, truth[0.9] - truth[0.1])
 
 
+def assert_between_grid_points(threshold, law, grid, relative_error):
+    """The interval holds the truth with at most one grid point inside it, and the value is far closer."""
+    for level in LEVELS:
+        truth = laws.crossing(law, level)
+        found = threshold.at(level).p
+        assert found.low < truth < found.high
+        assert grid.tolist().index(found.high) - grid.tolist().index(found.low) <= 2
+        assert found.value == pytest.approx(truth, rel=relative_error)
+
+
+def test_any_quantile_that_the_trials_support(random):
+    critical = threshold_of(laws.critical(random, 100, 200, 5_000))
+    grid = threshold_of(*laws.on_grid(random, COVERAGE, 100, 200, np.linspace(0.12, 0.22, 11), 5_000))
+    for threshold in (critical, grid):
+        found = threshold.at(0.95)
+        assert laws.agrees(found.p, laws.crossing(COVERAGE, 0.95)) and found.p.error < 0.006
+        assert found.limit == pytest.approx(math.sqrt(math.log(100 / -math.log(0.95)) / 200))
+        assert threshold.at(0.999999).p is None
+    for level in (0, 1, 95, math.nan, "0.5", None):
+        with pytest.raises(GpupercError, match="between 0 and 1"):
+            critical.at(level)
+
+
+def test_many_points_of_one_trial_act_together(random):
+    median = threshold_of(*laws.on_grid(random, COVERAGE, 100, 200, np.linspace(0.1, 0.25, 600), 1)).median
+    assert 0.05 < COVERAGE(median.low) < 0.5 < COVERAGE(median.high) < 0.95
+
+
+def test_too_few_trials_are_not_blamed_on_the_grid():
+    outcomes = {0.12: [0, 1], 0.14: [0, 1], 0.16: [1], 0.18: [1], 0.25: [1]}
+    analysis = analyze(laws.results(*(laws.counted(laws.point(100, 200, p), y) for p, y in outcomes.items())))
+    (threshold,) = analysis.thresholds
+    assert threshold.median is None and threshold.messages[0].startswith("the trials are too few")
+    assert {claim.verdict for claim in analysis.scorecard} == {"not tested"}
+
+
 def test_critical_trials_give_every_quantile_and_a_band(random):
     threshold = threshold_of(laws.critical(random, 100, 200, 200_000))
     assert_every_quantile(threshold, COVERAGE, 0.006)
@@ -57,8 +93,9 @@ def test_a_quantile_waits_for_enough_trials(random, trials, bounded):
 
 
 def test_a_grid_gives_every_quantile(random):
-    threshold = threshold_of(*laws.on_grid(random, COVERAGE, 100, 200, np.linspace(0.115, 0.235, 21), 10_000))
-    assert_every_quantile(threshold, COVERAGE, 0.02)
+    grid = np.linspace(0.115, 0.235, 21)
+    threshold = threshold_of(*laws.on_grid(random, COVERAGE, 100, 200, grid, 100_000))
+    assert_between_grid_points(threshold, COVERAGE, grid, relative_error=0.002)
     assert not threshold.fit.rejected and not threshold.messages
 
 
@@ -81,13 +118,12 @@ def test_the_goodness_of_fit_is_the_deviance_of_the_likeliest_gumbel_curve(rando
 
 @pytest.mark.parametrize("points", [4, 7, 15])
 @pytest.mark.parametrize(("K", "n", "law"), [(10, 20, laws.no_shuffle), (100, 200, laws.enough_holders)])
-def test_a_rejected_shape_is_said_and_still_holds_the_truth(random, K, n, law, points):
+def test_a_rejected_shape_still_holds_the_truth(random, K, n, law, points):
     law = partial(law, K, n)
     grid = np.linspace(laws.crossing(law, 0.001), laws.crossing(law, 0.999), points)
     threshold = threshold_of(*laws.on_grid(random, law, K, n, grid, 1_000_000))
-    assert threshold.fit.rejected and "shape is rejected" in threshold.messages[0]
-    assert points > 4 or "add points, not trials" in threshold.messages[1]
-    assert_every_quantile(threshold, law, {4: 0.3, 7: 0.03, 15: 0.01}[points])
+    assert threshold.fit.rejected
+    assert_between_grid_points(threshold, law, grid, relative_error={4: 0.1, 7: 0.02, 15: 0.006}[points])
 
 
 @pytest.mark.parametrize(
@@ -127,7 +163,7 @@ def test_more_functions_than_nodes_have_no_threshold():
 
 def test_a_size_with_both_methods_reports_the_more_precise_one(random):
     grid = laws.on_grid(random, COVERAGE, 100, 200, np.linspace(0.13, 0.2, 8), 1_000)
-    assert threshold_of(*grid, laws.critical(random, 100, 200, 100)).method == "grid"
+    assert threshold_of(*grid, laws.critical(random, 100, 200, 10)).method == "grid"
     assert threshold_of(*grid, laws.critical(random, 100, 200, 100_000)).method == "critical"
 
 

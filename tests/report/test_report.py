@@ -60,7 +60,11 @@ def test_a_figure_draws_the_measurements_on_the_callers_axes(analysis):
 
 def test_keywords_choose_the_sizes(analysis):
     legend = plot(analysis, "success", axes(), K=1_000).get_legend()
-    assert [text.get_text() for text in legend.get_texts()] == ["K = 1,000", "disjoint, n = 2K"]
+    assert [text.get_text() for text in legend.get_texts()] == [
+        "K = 1,000",
+        "disjoint, n = 2K",
+        "the paper's threshold",
+    ]
     with pytest.raises(GpupercError, match="nothing in this analysis has K = 7"):
         plot(analysis, "success", axes(), K=7)
 

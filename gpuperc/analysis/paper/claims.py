@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ...model.assumptions import Departure
 from ..intervals import Estimate
-from ..sizes import AtPoint, AtSize, Size
+from ..sizes import Size
 
 Verdict = Literal["consistent", "loose", "contradicted", "not tested"]
 
@@ -37,11 +38,11 @@ class Claim:
 
 
 def within_assumptions(size: Size) -> bool:
-    return size.K >= SMALLEST_K and not size.caveats
+    return size.K >= SMALLEST_K and not size.departures
 
 
 def lacks_only_bounded_degree(size: Size) -> bool:
-    return size.K >= SMALLEST_K and len(size.caveats) == 1 and size.caveats[0].startswith("one message")
+    return size.K >= SMALLEST_K and size.departures == [Departure.UNBOUNDED_DEGREE]
 
 
 def of_bound(broken: bool, least_slack: float) -> Verdict:
@@ -54,11 +55,3 @@ def of_range(measured: Estimate, low: float, high: float) -> Verdict:
     if surely.high < low or surely.low > high:
         return "contradicted"
     return "consistent" if low <= measured.low and measured.high <= high else "not tested"
-
-
-def place(item: AtSize) -> str:
-    return f"{item.size}, p = {item.p:.6g}" if isinstance(item, AtPoint) else str(item.size)
-
-
-def count(number: int, noun: str = "point") -> str:
-    return f"{number:,} {noun}" + "s" * (number != 1)

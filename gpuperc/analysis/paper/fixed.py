@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from ...terminal import counted
 from .. import theory
 from ..events import FIXED
 from ..points import PointSummary
+from ..sizes import place
 from ..thresholds import Threshold
-from .claims import FEWEST_TRIALS, Claim, Verdict, count, of_bound, of_range, place, within_assumptions
+from .claims import FEWEST_TRIALS, Claim, Verdict, of_bound, of_range, within_assumptions
 
 # A regime's edges are only orders of magnitude, so it is tested this factor inside them.
 MARGIN = 1.4
@@ -44,8 +46,8 @@ def theorem_3(points: Sequence[PointSummary], events: Sequence[Threshold]) -> Cl
         of_bound(ratio.beyond_noise().high < 1, ratio.low),
         f"the paper's 1 − p over the median's at {place(threshold)}, C = {threshold.fixed_nodes}",
         ratio,
-        f"the tightest of {count(len(ratios), 'threshold')}; "
-        f"success is within 1/K at all {count(len(below))} below the paper's value",
+        f"the tightest of {counted(len(ratios), 'threshold')}; "
+        f"success is within 1/K at all {counted(len(below), 'point')} below the paper's value",
     )
 
 
@@ -72,10 +74,11 @@ def theorem_4(points: Sequence[PointSummary]) -> Iterator[Claim]:
         of_range(ratio, 0.5, 4),
         f"the mean over K(1 − p) at {place(point)}",
         ratio,
-        f"it stays from {min(values):.2f} to {max(values):.2f} over {count(len(means))}",
+        f"it stays from {min(values):.2f} to {max(values):.2f} over {counted(len(means), 'point')}",
     )
     point, mean, paper = max(means, key=lambda m: abs(m[1].value - m[2]) / m[1].error)
-    surely, true = mean.beyond_noise(), 2 * point.K * (1 - point.p)
+    surely = mean.beyond_noise()
+    true = 2 * point.K * (1 - point.p)
     # At a small p the two formulas differ by less than the noise.
     agrees: Verdict = "not tested" if surely.low <= true <= surely.high else "consistent"
     yield printed.judged(
@@ -88,11 +91,14 @@ def theorem_4(points: Sequence[PointSummary]) -> Iterator[Claim]:
 
 def regimes(points: Sequence[PointSummary]) -> Iterator[Claim]:
     """At a finite size, "almost surely" is read as more often than not, at every point in the regime."""
-    outage, shuffle, benefit = [], [], []
+    outage = []
+    shuffle = []
+    benefit = []
     for point in points:
         if not within_assumptions(point.size):
             continue
-        p_out, p_th = math.log(point.size.workload.m) / point.n, point.size.paper_threshold
+        p_out = math.log(point.size.workload.m) / point.n
+        p_th = point.size.paper_threshold
         if point.outage and 0 < point.p <= p_out / MARGIN:
             outage.append((point, point.outage))
         if point.shuffle and p_out * MARGIN <= point.p <= p_th / MARGIN:
@@ -121,5 +127,7 @@ def regimes(points: Sequence[PointSummary]) -> Iterator[Claim]:
         if rates:
             point, rate = min(rates, key=lambda pair: (pair[1].high, -pair[0].K))
             quantity = f"P({event}) at {place(point)}"
-            claim = claim.judged(of_range(rate, 0.5, 1), quantity, rate, f"the least of {count(len(rates))}")
+            claim = claim.judged(
+                of_range(rate, 0.5, 1), quantity, rate, f"the least of {counted(len(rates), 'point')}"
+            )
         yield claim

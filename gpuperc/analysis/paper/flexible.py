@@ -3,22 +3,21 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from ...terminal import counted
 from .. import theory
-from ..concentration import Concentration
+from ..concentration import AZUMA, FLOOR_AT_ONE_COVER, FLOOR_BELOW_THRESHOLD, Concentration
 from ..events import NO_OUTAGE
 from ..intervals import fit_line
 from ..points import PointSummary
 from ..scaling import alike_across_sizes, measured_series, scaling_of
-from ..sizes import series_of
+from ..sizes import place, series_of
 from ..thresholds import Threshold
 from .claims import (
     FEWEST_TRIALS,
     Claim,
-    count,
     lacks_only_bounded_degree,
     of_bound,
     of_range,
-    place,
     within_assumptions,
 )
 
@@ -33,9 +32,10 @@ def theorem_1(thresholds: Sequence[Threshold]) -> Iterator[Claim]:
         eligible = [threshold for threshold in thresholds if admitted(threshold.size)]
         series = measured_series(eligible)
         for scaling in scaling_of(eligible):
-            fit, largest = scaling.fits[0], series[scaling.series][-1]
+            fit = scaling.fits[0]
+            largest = series[scaling.series][-1]
             if fit.power_law and largest.median:
-                tested = tested or not suffix
+                tested = tested or admitted is within_assumptions
                 ratio = largest.median.scaled(1 / largest.size.paper_threshold)
                 yield Claim(f"Theorem 1{suffix} ({scaling.series})", prediction).judged(
                     of_range(fit.power_law.slope, 0.4, 0.6),
@@ -64,22 +64,25 @@ def lemma_1(points: Sequence[PointSummary]) -> Iterator[Claim]:
         elif resolved:
             point, shuffles, bound = min(resolved, key=lambda check: check[2] / check[1].high)
         elif checks:
-            point, shuffles, bound = max(checks, key=lambda check: check[2])
+            point, shuffles, bound = max(checks, key=lambda check: check[2] / check[1].high)
         else:
-            yield from [] if suffix else [claim]
+            if admitted is within_assumptions:
+                yield claim
             continue
+        # An interval that reaches past the bound has tested it only if the shuffles are well counted.
+        decided = broken or resolved or shuffles.high <= bound
         yield claim.judged(
-            of_bound(bool(broken), bound / shuffles.high),
+            of_bound(bool(broken), bound / shuffles.high) if decided else "not tested",
             f"P(shuffle) at {place(point)}",
             shuffles,
-            f"the bound is {bound:.3g} there; {count(len(checks))} checked",
+            f"the bound is {bound:.3g} there; {counted(len(checks), 'point')} checked",
         )
 
 
 def lemma_2(points: Sequence[Concentration]) -> Iterator[Claim]:
     for name, title, prediction in (
-        ("K r^n / 2", "Lemma 2, below p_th", "Y exceeds K(1 − p²)^n / 2 almost surely"),
-        ("K / 2e", "Lemma 2, at np² ≤ 1", "Y exceeds K / 2e almost surely"),
+        (FLOOR_BELOW_THRESHOLD, "Lemma 2, below p_th", "Y exceeds K(1 − p²)^n / 2 almost surely"),
+        (FLOOR_AT_ONE_COVER, "Lemma 2, at np² ≤ 1", "Y exceeds K / 2e almost surely"),
     ):
         claim = Claim(title, prediction, remark="a p at or below 1/√n, with K of 100 or more")
         checks = [
@@ -96,8 +99,9 @@ def lemma_2(points: Sequence[Concentration]) -> Iterator[Claim]:
             of_bound(floor.contradicted, point.mean.low / floor.floor),
             f"E Y over the bound at {place(point)}",
             point.mean.scaled(1 / floor.floor),
-            f"the tightest of {count(len(checks))}; Y fell to the bound in {floor.probability.count:,} "
-            f"of {point.trials:,} trials there, where the lemma allows a share of {floor.allowed:.2g}",
+            f"the tightest of {counted(len(checks), 'point')}; "
+            f"Y fell to the bound in {floor.probability.count:,} of {point.trials:,} trials there, "
+            f"where the lemma allows a share of {floor.allowed:.2g}",
         )
 
 
@@ -106,13 +110,14 @@ def azuma(points: Sequence[Concentration]) -> Claim:
     slack = [(point, point.lower.looseness) for point in points if point.lower.looseness]
     if not slack:
         return claim
-    point, looseness = min(slack, key=lambda s: ("Azuma" not in s[0].lower.contradicted, s[1].value))
-    broken = sum("Azuma" in point.lower.contradicted for point in points)
+    point, looseness = min(slack, key=lambda s: (AZUMA not in s[0].lower.contradicted, s[1].value))
+    broken = sum(AZUMA in point.lower.contradicted for point in points)
     return claim.judged(
         of_bound(broken > 0, min(found.low for _, found in slack)),
         f"n over the variance proxy at {place(point)}",
         looseness,
-        f"the tightest of {count(len(slack))}; the bound is exceeded at {broken or 'none'} of them",
+        f"the tightest of {counted(len(slack), 'point')}; "
+        f"the bound is exceeded at {broken or 'none'} of them",
     )
 
 
@@ -124,10 +129,8 @@ def outage(points: Sequence[PointSummary], events: Sequence[Threshold]) -> Claim
     )
     rates = [(point, point.outage) for point in points if point.outage]
     for point, rate in rates:
-        exact, surely = (
-            theory.outage_probability(point.size.workload.m, point.n, point.p),
-            rate.beyond_noise(),
-        )
+        exact = theory.outage_probability(point.size.workload.m, point.n, point.p)
+        surely = rate.beyond_noise()
         if not surely.low <= exact <= surely.high:
             remark = f"the formula gives {exact:.4g}"
             return claim.judged("contradicted", f"P(outage) at {place(point)}", rate, remark)
@@ -142,7 +145,7 @@ def outage(points: Sequence[PointSummary], events: Sequence[Threshold]) -> Claim
         of_range(ratio, 0.8, 1.25),
         f"the median over p_out at {place(threshold)}",
         ratio,
-        f"the formula holds at all {count(len(rates))}",
+        f"the formula holds at all {counted(len(rates), 'point')}",
     )
 
 

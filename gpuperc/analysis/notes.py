@@ -1,0 +1,52 @@
+"""What a reader must know about the counts before trusting the numbers."""
+
+from collections.abc import Iterator, Sequence
+
+from ..counts import ranges
+from ..counts.overlap import distinct
+from ..counts.results import PointResult
+from ..counts.stopping import gaps
+from ..terminal import counted
+from .sizes import Size, grouped
+
+
+def notes_of(entries: Sequence[PointResult], sizes: Sequence[Size]) -> Iterator[str]:
+    streams = list(grouped(entries, lambda entry: entry.point.identity).values())
+    empty = sum(not any(entry.trials for entry in stream) for stream in streams)
+    if not sizes:
+        yield "No trials have been counted yet."
+    elif empty:
+        yield f"No trials yet at {counted(empty, 'point')}."
+    yield from _incomplete(streams)
+    if len({entry.solver_version for entry in entries if entry.trials and entry.point.solver_costs}) > 1:
+        yield "The files come from different solvers. Where a point has both, its costs are the newest's."
+    departures = ((departure, size) for size in sizes for departure in size.departures)
+    for departure, pairs in grouped(departures, lambda pair: pair[0]).items():
+        _, first = pairs[0]
+        more = f", and likewise at {counted(len(pairs) - 1, 'more size')}" if len(pairs) > 1 else ""
+        yield f"Outside the paper's assumptions at {first}: {departure.text(first.workload)}{more}."
+
+
+def _incomplete(streams: Sequence[list[PointResult]]) -> Iterator[str]:
+    """Each stream is the entries that draw the same trials."""
+    unfinished = stopped_early = left_out = 0
+    for stream in streams:
+        used = sum(entry.trials for entry in distinct(stream))
+        left_out += ranges.size(ranges.union(*(entry.ranges for entry in stream))) - used
+        lacking = [entry for entry in stream if 0 < used < entry.wanted_trials]
+        if any(entry.precision is None or gaps(entry) for entry in lacking):
+            unfinished += 1
+        elif lacking:
+            stopped_early += 1
+    if unfinished:
+        yield f"The run is unfinished at {counted(unfinished, 'point')}, so its intervals will still narrow."
+    if stopped_early:
+        yield (
+            f"--precision stopped {counted(stopped_early, 'point')} early. "
+            "The intervals treat their trial counts as fixed."
+        )
+    if left_out:
+        yield (
+            f"Left out {counted(left_out, 'trial')} whose counts cannot be told from others "
+            "that two files share. No trial is counted twice."
+        )
