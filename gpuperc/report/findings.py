@@ -51,7 +51,8 @@ def scaling_findings(analysis: Analysis) -> Iterator[str]:
         drift = "; that form does not fit exactly" if power_law.fit.rejected else ""
         yield (
             f"From K = {scaling.K[0]:,} to {scaling.K[-1]:,} the threshold goes as ln K / n to the power "
-            f"{power_law.slope}, where the paper has {1 / scaling.inputs:.3g} ({scaling.series}){drift}."
+            f"{power_law.slope}, where the paper's limit is {1 / scaling.inputs:.3g} "
+            f"({scaling.series}){drift}."
         )
 
 
