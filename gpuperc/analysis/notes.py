@@ -6,6 +6,7 @@ from ..counts import ranges
 from ..counts.overlap import distinct
 from ..counts.results import PointResult
 from ..counts.stopping import gaps
+from ..model.assumptions import Departure
 from ..terminal import counted
 from .sizes import Size, grouped
 
@@ -20,11 +21,21 @@ def notes_of(entries: Sequence[PointResult], sizes: Sequence[Size]) -> Iterator[
     yield from _incomplete(streams)
     if len({entry.solver_version for entry in entries if entry.trials and entry.point.solver_costs}) > 1:
         yield "The files come from different solvers. Where a point has both, its costs are the newest's."
-    departures = ((departure, size) for size in sizes for departure in size.departures)
-    for departure, pairs in grouped(departures, lambda pair: pair[0]).items():
-        _, first = pairs[0]
-        more = f", and likewise at {counted(len(pairs) - 1, 'more size')}" if len(pairs) > 1 else ""
-        yield f"Outside the paper's assumptions at {first}: {departure.text(first.workload)}{more}."
+    yield from _departures(sizes)
+
+
+def _departures(sizes: Sequence[Size]) -> Iterator[str]:
+    """Sizes that leave the paper's assumptions in the same way share a note."""
+    pairs = ((departure, size) for size in sizes for departure in size.departures)
+    by_departure = grouped(pairs, lambda pair: pair[0])
+    other_model = by_departure.pop(Departure.OTHER_MODEL, None)
+    for departure, alike in by_departure.items():
+        _, first = alike[0]
+        lead = "Outside the paper's assumptions at" if first.is_the_papers else "At"
+        more = f", and likewise at {counted(len(alike) - 1, 'more size')}" if len(alike) > 1 else ""
+        yield f"{lead} {first}: {departure.text(first.workload)}{more}."
+    if other_model:
+        yield "The paper's claims do not apply to other laws, capacities or failures."
 
 
 def _incomplete(streams: Sequence[list[PointResult]]) -> Iterator[str]:

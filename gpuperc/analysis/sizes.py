@@ -229,5 +229,5 @@ def _ratio_name(group: list[Measured]) -> str:
     if set(ratios) == {1}:
         return "n = K"
     if math.isclose(min(ratios), max(ratios), rel_tol=_SAME_RATIO):
-        return f"n = {ratios[-1]:.5g}K"
+        return f"n = {ratios[-1]:.5g}K" if ratios[-1] > 1 else f"K = {1 / ratios[-1]:.5g}n"
     return f"n = {min(ratios):.3g}K to {max(ratios):.3g}K"

@@ -8,8 +8,8 @@ import numpy as np
 from ..terminal import printable, stdout
 from .layout import Line, paragraph
 
-MOST_CURVES = 5
 _X_TICKS = 6
+_MOST_X_TICKS = 10
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,7 @@ def chart_text(chart: Chart, width: int, height: int) -> list[Line]:
     x = np.concatenate([curve.x for curve in chart.curves])
     logarithmic = 0 < 12 * x.min() < x.max()
     scale = np.log10 if logarithmic else np.asarray
-    ticks = (np.geomspace if logarithmic else np.linspace)(x.min(), x.max(), _X_TICKS)
-    digits = 2 if x.max() > 2 * x.min() else 4
-    ticks = np.unique(ticks.round() if chart.whole_x else [float(f"{tick:.{digits}g}") for tick in ticks])
+    ticks = _x_ticks(np.unique(x), logarithmic, chart.whole_x)
 
     plotext.terminal.limit(False, False)
     figure = plotext.figure.clear()
@@ -60,6 +58,19 @@ def chart_text(chart: Chart, width: int, height: int) -> list[Line]:
             figure.draw(figure.text(at_x, at_y, printable(curve.label), alignment=side))
     drawing = figure.build().string(colorless=True)
     return title + [(line.rstrip(), None) for line in drawing.splitlines()]
+
+
+def _x_ticks(x: np.ndarray, logarithmic: bool, whole: bool) -> np.ndarray:
+    """The points themselves where they are few, and else evenly spaced values of few digits."""
+    ticks = (
+        x
+        if len(x) <= _MOST_X_TICKS
+        else (np.geomspace if logarithmic else np.linspace)(x[0], x[-1], _X_TICKS)
+    )
+    if whole:
+        return np.unique(ticks.round())
+    digits = 2 if x[-1] > 2 * x[0] and len(x) > _MOST_X_TICKS else 4
+    return np.unique([float(f"{tick:.{digits}g}") for tick in ticks])
 
 
 def _label_position(x: np.ndarray, y: np.ndarray, share: float) -> tuple[float, float]:

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from ..analysis.concentration import deepest_first
 from ..analysis.sizes import grouped, place
 from ..analysis.summary import Analysis
-from .chart import MOST_CURVES, Chart, Curve
+from .chart import Chart, Curve
 from .cluster_curves import busiest_axis, cluster_points, curves_along
 from .findings import main_series
 
 _PROBABILITY = {0.0: "0", 0.5: "0.5", 1.0: "1"}
-_PERCENT = {0.0: "0%", 0.5: "50%", 1.0: "100%"}
+_MOST_SIZES = 5
+# Local shares lie close together, and their labels are long.
+_MOST_SHARE_CURVES = 3
 
 
 def success_chart(analysis: Analysis) -> Chart | None:
@@ -26,7 +28,7 @@ def success_chart(analysis: Analysis) -> Chart | None:
             [point.amount for point in threshold.curve],
             [point.probability.value for point in threshold.curve],
         )
-        for threshold in series[:: -math.ceil(len(series) / MOST_CURVES)]
+        for threshold in series[:: -math.ceil(len(series) / _MOST_SIZES)]
     ]
     setting = series[0].size.setting
     title = f"P(no shuffle) against {setting.symbol} ({name})"
@@ -38,13 +40,17 @@ def local_share_chart(analysis: Analysis) -> Chart | None:
     axis = busiest_axis(points)
     if axis is None:
         return None
-    groups = list(curves_along(points, axis).items())[:MOST_CURVES]
+    groups = list(curves_along(points, axis).items())[:_MOST_SHARE_CURVES]
     curves = [
         Curve(label, [axis.value(x) for x in group], [x.local_share.value for x in group])
         for label, group in groups
     ]
     whole = all(float(x).is_integer() for curve in curves for x in curve.x)
-    return Chart(f"Local share against {axis.name(groups[0][1])}", curves, _PERCENT, whole_x=whole)
+    shares = [share for curve in curves for share in curve.y]
+    bottom = min(math.floor(10 * min(shares)), 9)
+    top = max(math.ceil(10 * max(shares)), bottom + 1)
+    ticks = {tenths / 10: f"{10 * tenths:.0f}%" for tenths in (bottom, (bottom + top) / 2, top)}
+    return Chart(f"Local share against {axis.name(groups[0][1])}", curves, ticks, whole_x=whole)
 
 
 def broadcast_chart(analysis: Analysis) -> Chart | None:

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ..analysis.points import PointSummary
 from ..analysis.summary import Analysis
-from .cluster_curves import AMOUNT, AXES, FAILURES, LOAD, Axis, cluster_points, curves_along
+from .cluster_curves import AXES, FAILURES, LOAD, Axis, cluster_points, curves_along
 from .drawing import PAPER, THEORY, Entry, error_bars, label, log_scale, series_style
 
 _MOST_CURVES = 6
@@ -17,10 +17,10 @@ _KEY = {"color": "0.3", "linewidth": 1}
 
 def local_share(axis: Axis, analysis: Analysis, ax: Axes) -> bool:
     """The best assignment and greedy's along one axis, with the closed form that applies to each curve."""
-    curves = dict(list(curves_along(cluster_points(analysis), axis).items())[:_MOST_CURVES])
+    curves = curves_along(cluster_points(analysis), axis)
     entries: list[Entry] = []
     keys: dict[str, Line2D] = {}
-    for index, (name, points) in enumerate(curves.items()):
+    for index, (name, points) in enumerate(list(curves.items())[:_MOST_CURVES]):
         style = series_style(index)
         colour = {"color": style["color"]}
         x = [axis.value(point) for point in points]
@@ -48,15 +48,18 @@ def local_share(axis: Axis, analysis: Analysis, ax: Axes) -> bool:
 def data_loss(analysis: Analysis, ax: Axes) -> bool:
     """Against the failures where they vary, and else against whatever does."""
     points = [point for point in cluster_points(analysis) if point.outage]
-    for axis in (FAILURES, AMOUNT, *AXES):
-        curves = {
+    with_loss = {
+        axis: {
             name: curve
             for name, curve in curves_along(points, axis).items()
             if any(point.outage and point.outage.count for point in curve)
         }
-        if curves:
-            break
-    else:
+        for axis in (FAILURES, *AXES)
+    }
+    # The first axis that has a curve of three points, or else of two.
+    axis = max(with_loss, key=lambda axis: min(max(map(len, with_loss[axis].values()), default=0), 3))
+    curves = with_loss[axis]
+    if not curves:
         return False
     shown = dict(list(curves.items())[:_MOST_CURVES])
     entries: list[Entry] = []
@@ -70,7 +73,7 @@ def data_loss(analysis: Analysis, ax: Axes) -> bool:
             ax.plot(x, [point.outage_exact for point in curve], linewidth=0.8, color=style["color"])
     if any(all(point.outage_exact is not None for point in curve) for curve in shown.values()):
         entries.append((Line2D([], [], **_KEY), "closed form"))
-    _label(ax, axis, list(shown.values()), "P(data loss)", entries)
+    _label(ax, axis, list(curves.values()), "P(data loss)", entries)
     return True
 
 
@@ -82,4 +85,7 @@ def _label(ax: Axes, axis: Axis, curves: Sequence[list[PointSummary]], y: str, e
     elif all(isinstance(value, int) for value in x):
         ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
     dimensions = {point.size.dimensions for point in points}
-    label(ax, axis.name(points), y, entries, title=dimensions.pop() if len(dimensions) == 1 else "")
+    title = list(dimensions) if len(dimensions) == 1 else []
+    if len(curves) > _MOST_CURVES:
+        title.append(f"{_MOST_CURVES} of {len(curves)} curves")
+    label(ax, axis.name(points), y, entries, title="; ".join(title))

@@ -78,15 +78,17 @@ def local_share_findings(analysis: Analysis) -> Iterator[str]:
         return
     worst = min(points, key=lambda point: point.local_share.value)
     best = max(points, key=lambda point: (point.local_share.value, -point.copies))
+    varies = best.local_share != worst.local_share
     yield (
-        f"{_percent(worst.local_share)} of the functions can run where their inputs already are "
-        f"({place(worst)}). Greedy assignment reaches {_percent(worst.greedy_local_share)}."
+        f"{'At its lowest, the' if varies else 'The'} local share is {_percent(worst.local_share)}. "
+        "Those functions can run where their inputs already are. "
+        f"Greedy assignment reaches {_percent(worst.greedy_local_share)} ({place(worst)})."
     )
-    if best.local_share != worst.local_share:
+    if varies:
         same_size = best.size.dimensions == worst.size.dimensions
         yield (
-            f"That local share is the lowest. The highest is {_percent(best.local_share)}, with "
-            f"{_percent(best.greedy_local_share)} for greedy ({best.model if same_size else place(best)})."
+            f"At its highest it is {_percent(best.local_share)}, and greedy reaches "
+            f"{_percent(best.greedy_local_share)} ({best.model if same_size else place(best)})."
         )
     yield from _data_loss(points)
     if not any(threshold.median for threshold in analysis.thresholds):
@@ -104,8 +106,8 @@ def _data_loss(points: Sequence[PointSummary]) -> Iterator[str]:
         return
     point, outage = max(outages, key=lambda pair: (pair[1].value, pair[0].outage_exact or 0))
     where = f" at its highest ({point.model})" if len(points) > 1 else ""
-    exact = "" if point.outage_exact is None else f"; the closed form gives {point.outage_exact:.3g}"
-    yield f"The chance that some message loses every copy is {outage}{where}{exact}."
+    exact = "" if point.outage_exact is None else f"; the exact value is {point.outage_exact:.3g}"
+    yield f"The chance of data loss is {outage}{where}{exact}."
 
 
 def cost_findings(analysis: Analysis) -> Iterator[str]:

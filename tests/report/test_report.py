@@ -2,6 +2,8 @@
 
 import base64
 import dataclasses
+import resource
+import signal
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -11,8 +13,8 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from gpuperc import GpupercError, Workload, analyze, plot, save_figures, write_report
-from gpuperc.report.figures import image_of
+from gpuperc import GpupercError, Point, Workload, analyze, plot, save_figures, write_report
+from gpuperc.report.figures import FIGURES, image_of
 from gpuperc.report.text import lines_of
 
 NAME = "_<script>$\\x$[red]\x1b&"
@@ -80,6 +82,98 @@ def test_figures_are_saved_in_three_formats(analysis, tmp_path):
     paths = save_figures(only_tails, tmp_path / "new")
     starts = {path.name: path.read_bytes()[:4] for path in paths}
     assert starts == {"tails.png": b"\x89PNG", "tails.pdf": b"%PDF", "tails.svg": b"<?xm"}
+
+
+@pytest.mark.parametrize("name", ["success", "tails", "collapse"])
+def test_a_figure_holds_at_the_width_of_a_column(analysis, name):
+    figure = Figure((3.5, 2.6), layout="constrained")
+    ax = plot(analysis, name, figure.add_subplot())
+    figure.draw_without_rendering()
+    legend = ax.get_legend().get_window_extent()
+    assert not legend.overlaps(ax.bbox) and ax.bbox.height > figure.bbox.height / 2
+    for box in (legend, ax.xaxis.label.get_window_extent(), ax.yaxis.label.get_window_extent()):
+        assert all(figure.bbox.contains(*corner) for corner in box.corners())
+
+
+def test_the_success_figure_marks_the_papers_threshold(analysis):
+    lines = plot(analysis, "success", axes()).lines
+    marks = [line.get_xdata()[0] for line in lines if list(line.get_ydata()) == [0, 1]]
+    assert marks == pytest.approx([(np.log(K) / (2 * K)) ** 0.5 for K in (100, 1_000)])
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    points = [
+        Point(Workload.built_in("disjoint", K, inputs=1), 100, replicas=r, capacity=c, failures=f)
+        for K in (80, 100)
+        for r in (2, 3)
+        for c in (1, 2)
+        for f in (0, 3, 9)
+    ]
+    return analyze(laws.results(*(laws.counted(x, [5, 15], missing=laws.histogram([9, 11])) for x in points)))
+
+
+@pytest.mark.parametrize(
+    ("name", "x", "overlay"),
+    [
+        ("replication", [2, 3], "local_share_limit"),
+        ("capacity", [1, 2], "local_share_limit"),
+        ("load", [0.8, 1], "local_share_limit"),
+        ("failures", [0, 3, 9], "local_share_bound"),
+        ("data_loss", [0, 3, 9], "outage_exact"),
+    ],
+)
+def test_a_clusters_figures_overlay_the_closed_forms(cluster, name, x, overlay):
+    ax = plot(cluster, name, axes())
+    assert ax.containers[0].lines[0].get_xdata().tolist() == x
+    closed_form = next(line for line in ax.lines if line.get_linestyle() != "None")
+    assert closed_form.get_ydata()[0] == getattr(cluster.points[0], overlay)
+
+
+def test_the_papers_figures_leave_out_other_models(cluster):
+    drawn = {name for name, kind in FIGURES.items() if kind.draw(cluster, axes())}
+    assert drawn == {"success", "replication", "capacity", "load", "failures", "data_loss"}
+
+
+def test_a_full_disk_leaves_the_old_page_whole(oddly_named, tmp_path):
+    page = tmp_path / "report.html"
+    page.write_text("the old page")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    handler = signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2_000, limits[1]))
+    try:
+        with pytest.raises(GpupercError, match=r"cannot write .*report\.html: File too large"):
+            write_report(oddly_named, page)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        signal.signal(signal.SIGXFSZ, handler)
+    assert list(tmp_path.iterdir()) == [page] and page.read_text() == "the old page"
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda _: plot(laws.results(), "success"), "not a Results"),
+        (lambda _: write_report(None, "report.html"), "not a NoneType"),
+        (lambda _: save_figures("out.h5", "figures"), "not a str"),
+        (lambda analysis: plot(analysis, ["success"]), "unknown figure"),
+        (lambda analysis: plot(analysis, "success", Figure()), "not a Figure"),
+        (lambda analysis: plot(analysis, "tails", axes(), p="high"), "p must be a number"),
+        (lambda analysis: write_report(analysis, None), "must be a path"),
+        (lambda analysis: save_figures(analysis, 3), "must be a path"),
+        (lambda analysis: save_figures(analysis, "figures", None), "unknown figure format"),
+    ],
+)
+def test_a_wrong_argument_is_named(analysis, call, cause):
+    with pytest.raises(GpupercError, match=cause):
+        call(analysis)
+
+
+def test_jupyter_shows_the_findings_and_keeps_names_as_text(analysis, oddly_named):
+    assert str(analysis.thresholds[-1].median) in analysis._repr_html_()
+    entry = laws.counted(oddly_named.points[0].size.example, [50, 30, 20])
+    for html in (oddly_named._repr_html_(), laws.results(entry)._repr_html_()):
+        assert "&lt;script&gt;" in html and "<script>" not in html and "[0.40, 0.60]" in html
 
 
 def test_the_page_needs_no_other_file_and_keeps_names_as_text(oddly_named, tmp_path):
