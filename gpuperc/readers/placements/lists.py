@@ -2,40 +2,27 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 
 from ...errors import GpupercError
 from ...terminal import counted
-from ..ids import Kind, counts_from, kind_of, look, numbered_form, some
-from ..options import MAX_COLUMN, typed_number
+from ..ids import numbered_form, some
 from ..table import FieldTable
 from ..vocabulary import (
-    CAPACITY_COLUMN,
-    MESSAGE_COLUMN,
     NODE_COLUMN,
     TOTAL,
     columns_named,
     matches,
-    name_key,
-    stem,
 )
+from .header import NAME_COLUMNS, Columns, given_columns, named_columns, rows_above
 from .holdings import ListedHoldings, capacities_in
-from .lines import Line, messages_in, parse_line, parse_lines, without_remark
-from .matrices import MOST_ROWS_ABOVE, WHICH_WAY
-
-_NAME_COLUMNS = "name the columns of the nodes and the messages with --placement-columns NODE,MESSAGE"
-
-
-@dataclass(frozen=True)
-class _Columns:
-    node: int
-    messages: list[int]
+from .lines import Line, messages_in, parse_lines, without_remark
+from .matrices import WHICH_WAY
 
 
 def read_lists(
     table: FieldTable, labels: set[str], header: int | None, given: list[str] | None
 ) -> ListedHoldings:
-    above = _rows_above(table, labels, given) if header is None else header
+    above = rows_above(table, labels, given) if header is None else header
     if above >= len(table):
         raise GpupercError(f"{table.path} lists no nodes")
     names = table[above - 1] if above else []
@@ -45,7 +32,7 @@ def read_lists(
         body = body.select((body.block(range(len(names))) != table.row_codes(above - 1)).any(axis=1))
     if not len(body):
         raise GpupercError(f"{table.path} lists no nodes")
-    columns = _given_columns(given, names, body) if given else _named_columns(names, body, labels)
+    columns = given_columns(given, names, body) if given else named_columns(names, body, labels)
     if columns:
         lines = _lines_in_columns(body, names, columns, labels)
         titles = [
@@ -67,117 +54,7 @@ def read_lists(
     return ListedHoldings(form, _by_node(body, lines, lists_nodes), capacities)
 
 
-def _rows_above(table: FieldTable, labels: set[str], given: list[str] | None) -> int:
-    """Up to and including the last row of column names, such as `node,messages`; else 0."""
-    above = 0
-    for row in range(min(len(table), MOST_ROWS_ABOVE)):
-        fields = table[row] if table.widths[row] > 1 else re.split(r"[\s,;|]+", table[row][0])
-        if given and not all(map(str.isdecimal, given)) and set(given) <= set(fields):
-            return row + 1
-        line = parse_line(fields, table.separator == " ", labels)
-        if not labels.isdisjoint(line.messages):
-            if above:
-                break
-        elif _is_header(table.below(row), fields, line) or (
-            given and row == 0 and _is_unlike_the_rest(table)
-        ):
-            above = row + 1
-    return above
-
-
-def _is_header(table: FieldTable, fields: list[str], line: Line) -> bool:
-    if not columns_named(NODE_COLUMN, [line.node, *fields]) or _may_be_title(table[0], table):
-        return False
-    heads_messages = any(MESSAGE_COLUMN.search(name_key(field)) for field in fields)
-    return heads_messages or (table.widths[0] > 1 and not line.is_marked and not line.says_nothing)
-
-
-def _is_unlike_the_rest(table: FieldTable) -> bool:
-    """Whether the first row has only new names, of which one looks like nothing in its column."""
-    below = table.select(slice(1, 1000))
-    columns = [(name, below.spell(below.column(at))) for at, name in enumerate(table[0][:MAX_COLUMN]) if name]
-    are_new = all(kind_of(name) == Kind.NAME and name not in cells for name, cells in columns)
-    return are_new and any(look(name) not in set(map(look, cells)) for name, cells in columns)
-
-
-def _may_be_title(names: list[str], table: FieldTable) -> bool:
-    """Cut at spaces, `Nodes and messages` looks like three columns, of which one would be dropped."""
-    if table.separator != " " or (
-        len(names) == table.widths.max() == 2 and not any(n.endswith("s") for n in names)
-    ):
-        return False
-    return not all(
-        matches(NODE_COLUMN, name) or matches(CAPACITY_COLUMN, name) or MESSAGE_COLUMN.search(name_key(name))
-        for name in names
-    )
-
-
-def _given_columns(given: list[str], names: list[str], body: FieldTable) -> _Columns:
-    """From --placement-columns, which counts every column of the file from 1."""
-    columns = []
-    for column in given:
-        if column.isdecimal():
-            columns.append(typed_number("a placement column", column, 1, MAX_COLUMN) - 1 - len(body.left_out))
-        elif column in names:
-            columns.append(names.index(column))
-        else:
-            raise GpupercError(f"{body.path} has no column headed {column!r:.40}: {_NAME_COLUMNS}")
-    if not 2 <= len(set(columns)) == len(columns) or min(columns) < 0 or max(columns) >= body.widths.max():
-        raise GpupercError(f"--placement-columns needs two different columns that {body.path} has")
-    return _Columns(columns[0], columns[1:])
-
-
-def _named_columns(names: list[str], body: FieldTable, labels: set[str]) -> _Columns | None:
-    """What the header says. None if it says no more than that each row starts with its node."""
-    words = names[0].split() if len(names) == 1 else []
-    if (
-        len(words) == 2
-        and columns_named(NODE_COLUMN, words) == [1]
-        and MESSAGE_COLUMN.search(name_key(words[0]))
-    ):
-        raise body.error(0, "separate the cells as the header's are, and put quotes around a list of nodes")
-    if len(names) < 2 or _may_be_title(names, body):
-        return None
-    node_columns = columns_named(NODE_COLUMN, names)
-    node = (node_columns or [0])[0]
-    others = [
-        at for at, name in enumerate(names) if at != node and name and not matches(CAPACITY_COLUMN, name)
-    ]
-    # In `storage_gb` or `message_count`, a further word says that the column is about something else.
-    messages = [at for at in others if _is_message_column(names[at])]
-    is_open = not messages or len({stem(names[at]) for at in messages}) > 1
-    if is_open and len(others) > 1:
-        held = {at: _labels_in(body, at, labels) for at in messages or others}
-        messages = [at for at, found in held.items() if found]
-        # A number may be a message's id by chance, and a name may not.
-        is_open = any(kind_of(name) != Kind.NAME for found in held.values() for name in found)
-        if is_open and len({stem(names[at]) for at in messages}) > 1:
-            choices = some([names[at] for at in messages])
-            raise body.error(0, f"the columns {choices} could each hold the messages: {_NAME_COLUMNS}")
-    messages = messages or others
-    is_indexed = not names[0] and not node_columns and counts_from(0, body.spell(body.column(0)))
-    if not messages or (is_indexed and len(others) > len(messages)):
-        raise body.error(0, f"the header leaves open where the nodes and the messages are: {_NAME_COLUMNS}")
-    is_free = body.separator == " " or any(re.search(r":(\s|$)", cell) for cell in body.spell(body.column(0)))
-    if (is_free or not node_columns) and node == 0 and len(messages) == len(names) - 1:
-        return None
-    return _Columns(node, messages)
-
-
-def _is_message_column(name: str) -> bool:
-    words = re.findall("[a-z]+", re.sub(r"(?i)[ _-]?(ids?|names?)\b", "", name).lower())
-    # `storage` alone is more often a size.
-    return words not in ([], ["storage"]) and all(
-        MESSAGE_COLUMN.match(word) or len(word) == 1 for word in words
-    )
-
-
-def _labels_in(body: FieldTable, column: int, labels: set[str]) -> set[str]:
-    cells = set(body.spell(body.column(column)))
-    return labels.intersection(name for cell in cells for name in messages_in(cell, labels))
-
-
-def _lines_in_columns(body: FieldTable, names: list[str], columns: _Columns, labels: set[str]) -> list[Line]:
+def _lines_in_columns(body: FieldTable, names: list[str], columns: Columns, labels: set[str]) -> list[Line]:
     """Cells without a name in the header continue the column before them."""
     lines = []
     for row in range(len(body)):
@@ -236,7 +113,7 @@ def _refuse_other_layouts(
         raise body.error(
             0,
             f"each row must start with a node's name, but {lines[0].node} is a message: end the name with "
-            f"a colon if it is also a node, or {_NAME_COLUMNS}",
+            f"a colon if it is also a node, or {NAME_COLUMNS}",
         )
 
 

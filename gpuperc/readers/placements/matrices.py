@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ...errors import GpupercError
 from ..ids import Kind, counts_from, kind_of, some
 from ..table import EMPTY, FieldTable, excerpt
-from ..vocabulary import CAPACITY_COLUMN, MESSAGE_COLUMN, NODE_COLUMN, columns_named, matches, name_key
+from ..vocabulary import CAPACITY_COLUMN, MESSAGE_COLUMN, NODE_COLUMN, TOTAL, columns_named, matches, name_key
 from .holdings import ListedHoldings, capacities_in
 
 NODES_AS_ROWS = ["rows", "columns"]
@@ -178,6 +178,10 @@ def _holdings(ticks: _Ticks, labels: Sequence[str], nodes_are_rows: bool) -> Lis
     values = ticks.values if nodes_are_rows else ticks.values.T
     if nodes and len(set(nodes) - {""}) < len(nodes):
         raise body.error(0, "each node of a matrix needs a name of its own")
+    if nodes and matches(TOTAL, nodes[-1]):
+        raise body.error(
+            len(body) - 1 if nodes_are_rows else 0, "remove the totals, which would pass for a node"
+        )
     # `replay` numbers the messages in the order of the workload's labels.
     is_counted = messages is None or (not nodes_are_rows and not ticks.corner and counts_from(0, messages))
     if is_counted and values.shape[1] == len(labels) and set(messages or ()) != set(labels):

@@ -65,6 +65,13 @@ def _account_for_other_columns(table: FieldTable, names: list[str]) -> None:
         raise table.error(0, "the header puts a weight or a time first: name the ids' columns with --columns")
     if _says_weights_follow(table, names):
         return
+    bits = [table.words.index(bit) for bit in "01" if bit in table.words]
+    if len(table) > 3 and np.isin(table.block([0, 1]), bits).mean() > 0.75:
+        raise table.error(
+            0,
+            "nearly all ids are 0 or 1, as in a matrix: remove any totals and remarks, and put the rows' "
+            "names first; or pass --inputs 2 if the first two columns hold the ids",
+        )
     # Names such as V1, V2, V3 or a, b, c say nothing about what their columns hold.
     is_described = width <= len(names) and len(set(map(stem, names))) > 1
     if width > max(3, len(table) + 1) and not is_described and _kinds(table, 1) == _kinds(table, width - 1):

@@ -6,10 +6,11 @@ from typing import NoReturn
 import numpy as np
 
 from ...model.limits import MAX_INPUTS
-from ..ids import Kind, look, numbered_form
+from ..ids import Kind, counts_from, look, numbered_form
 from ..options import ReadOptions
 from ..table import EMPTY, FieldTable
 from ..vocabulary import HEADING, ID_COLUMN, TITLE, matches, name_key, named_ends
+from .size_lines import is_size_line
 
 _MOST_ROWS_ABOVE = 30
 _ROWS_COMPARED = 1000
@@ -54,7 +55,10 @@ def rows_above_data(table: FieldTable, options: ReadOptions) -> tuple[int, bool]
         # Above numbers, every row before the first row of numbers is in doubt.
         is_numeric = judge.has_numeric_ids and verdicts.get(row) == _Verdict.DATA
         _ask(table, above, "this may be a header or data", skipped=row if is_numeric else above + 1)
-    above += _is_size_line(table, above, options)
+    is_size = is_size_line(table.below(above), options)
+    if is_size is None:
+        _ask(table, above, "this may give the file's size, or be a function", skipped=above + 1)
+    above += is_size
     # pandas heads unnamed columns with 0 and 1, which adds an edge unless the graph has that one.
     return above, above == 0 and table.separator == "," and table[0] == ["0", "1"]
 
@@ -92,7 +96,8 @@ class _RowJudge:
         is_known = bool(named_ends(cells)) or _all_id_columns(names) or _all_id_columns(cells[1:], least=2)
         recurs = self._recurs(row, is_known)
 
-        if not cells[0] and len(cells) >= table.usual_width > 2 and table.column(0)[row + 1 :].all():
+        lacks_corner = not cells[0] and (is_name.any() or counts_from(0, cells[1:]))
+        if lacks_corner and len(cells) >= table.usual_width > 2 and table.column(0)[row + 1 :].all():
             return _Verdict.HEADER  # pandas and R leave the column of row names without a name
         if above_numbers and all(above_numbers) and (named_ends(cells) or not recurs):
             return _Verdict.HEADER
@@ -151,51 +156,3 @@ class _RowJudge:
         is_isolated = ((self.uses[below] == 1) | (below == EMPTY)).all(axis=1)
         blends_in = looks.issuperset(map(look, names)) and is_isolated.mean() >= 0.25
         return _Verdict.LIKELY_DATA if blends_in else _Verdict.IN_DOUBT
-
-
-def _is_size_line(table: FieldTable, row: int, options: ReadOptions) -> bool:
-    """Whether a row counts the ids and the rows below it. Raises if it may as well be a function."""
-    body = table.below(row + 1)
-    if len(body) < 2 or table.widths[row] > 3 or (table.kinds[table.row_codes(row)] != Kind.INTEGER).any():
-        return False
-    sizes = list(map(int, table[row]))
-    listed = body.block(options.columns or range(options.inputs or MAX_INPUTS))
-    ids = np.flatnonzero(table.seen(listed))
-    numbers = {int(word) for word in table.spell(ids[table.kinds[ids] == Kind.INTEGER])}
-    largest = max(numbers, default=0)
-    id_counts = (len(ids), largest, largest + 1)
-    stands_out = len(sizes) not in body.widths
-    is_certain = is_possible = False
-    if options.layout == "adjacency":
-        is_possible = len(sizes) == 2 and sizes[0] == len(body) and sizes[1] not in numbers
-    elif len(sizes) == 1:
-        is_mesh = sizes[0] == len(body) and options.inputs is None
-        is_certain = is_mesh and stands_out and (sizes[0] not in numbers or np.ptp(body.widths) == 0)
-        # A mesh never names an id twice in a row.
-        has_loops = ((listed[:, :1] == listed[:, 1:]) & (listed[:, 1:] != EMPTY)).any()
-        is_possible = (is_mesh and not has_loops) or (stands_out and sizes[0] in id_counts)
-    elif len(sizes) == 3 and sizes[0] != sizes[1]:
-        is_possible = options.inputs != 2 and sizes[0] == len(body) and sizes[1] in id_counts
-    else:
-        # Graphs count their vertices first, and hypergraphs their edges.
-        for vertices, edges, is_usual in ((*sizes[-2:], True), (sizes[-1], sizes[-2], options.inputs != 2)):
-            if vertices < len(ids) or (vertices in numbers and vertices > 2 * len(ids)):
-                continue
-            is_no_id = edges > largest + 1 and largest < 2 * len(ids)
-            is_halved = len(body) == 2 * edges and _lists_both_ways(body)
-            counts_edges = is_halved or (len(body) == edges and (is_usual or is_no_id))
-            counts_ids = vertices == len(ids) or (vertices in id_counts and edges not in numbers)
-            is_certain |= counts_edges and (counts_ids or (stands_out and bool(options.inputs)))
-            is_possible |= counts_edges or (vertices in id_counts and is_no_id)
-        # The first edge of a path that counts down matches both counts as well.
-        is_certain &= stands_out or not (
-            table[row][1] == body[0][0] and sizes[0] == sizes[1] + 1 == largest + 1
-        )
-    if is_possible and not is_certain:
-        _ask(table, row, "this may give the file's size, or be a function", skipped=row + 1)
-    return bool(is_certain)
-
-
-def _lists_both_ways(table: FieldTable) -> bool:
-    u, v = table.block([0, 1]).T.astype(np.int64)
-    return np.array_equal(np.sort((u << 32) | v), np.sort((v << 32) | u))
