@@ -75,7 +75,8 @@ def _number(cell: str) -> float:
 
 
 def _from_mapping(given: Mapping[Any, Any], workload: Workload) -> PerMessage:
-    kind, values = next(iter(given.items()), (None, None))
+    kind = next(iter(given), "")
+    values: Any = given.get(kind)
     if len(given) != 1 or kind not in _KINDS or np.isscalar(values):
         values = given
         is_whole = all(isinstance(value, int | np.integer) for value in given.values())

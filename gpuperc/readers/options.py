@@ -25,8 +25,12 @@ class ReadOptions:
     layout: str | None
     bipartite: bool
     comments: str | None
-    shape_given: bool
-    """Whether the user has said which fields make a function."""
+    inputs_given: bool
+
+    @property
+    def shape_given(self) -> bool:
+        """Whether the user has said which fields make a function."""
+        return self.inputs_given or self.columns is not None or self.layout is not None
 
     @staticmethod
     def of(
@@ -42,7 +46,6 @@ class ReadOptions:
         _check_choice("layout", layout, LAYOUTS)
         _check_choice("comments", comments, ("skip", "read"))
         _check_choice("bipartite", bipartite, (True, False))
-        shape_given = any(flag is not None for flag in (inputs, columns, layout))
         if columns is not None:
             columns = _columns(columns)
         if inputs is None:
@@ -53,6 +56,8 @@ class ReadOptions:
             raise GpupercError(f"--columns names {len(columns)} columns, but --inputs is {inputs}")
         if layout in ("adjacency", "matrix", "incidence") and (count != 2 or columns):
             raise GpupercError(f"--layout {layout} gives pairs: leave out --inputs and --columns")
+        if layout == "columns" and columns:
+            raise GpupercError("--layout columns reads every column: leave out --columns")
         return ReadOptions(
             inputs=count,
             header=None if header is None else typed_number("header", header, 0, MAX_LINES),
@@ -60,7 +65,7 @@ class ReadOptions:
             layout=layout,
             bipartite=bool(bipartite),
             comments=comments,
-            shape_given=shape_given,
+            inputs_given=inputs is not None,
         )
 
 

@@ -53,7 +53,7 @@ class FieldTable:
     def __getitem__(self, row: int) -> list[str]:
         return self.spell(self.row_codes(row))
 
-    def spell(self, codes: Codes) -> list[str]:
+    def spell(self, codes: NDArray[np.integer]) -> list[str]:
         return [self.words[code] for code in codes.tolist()]
 
     def row_codes(self, row: int) -> Codes:

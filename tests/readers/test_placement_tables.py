@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from reading import INPUTS, flag_for
 
 from gpuperc import GpupercError, Workload
@@ -158,3 +160,25 @@ def test_a_bad_capacity_is_refused(read, rows):
 def test_a_message_may_start_with_a_hash(read):
     tags = Workload.of([["#red", "#blue"]])
     assert read("message,node\n#red,a\n#blue,a\n", tags).messages == {"a": ["#red", "#blue"]}
+
+
+PIECES = [*'012ab,,;\t  \n\n\n"#:-x[', "node", "message", "host", "capacity", "p", "True", "1.0", "9" * 30]
+FLAGS = [
+    {},
+    {},
+    {"header": 0},
+    {"header": 1},
+    *({"columns": given} for given in ("2,1", "rows,columns", "columns,rows")),
+]
+
+
+@settings(max_examples=300, deadline=None, derandomize=True, database=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=30), st.sampled_from(FLAGS))
+def test_no_text_gives_a_traceback(tmp_path_factory, pieces, flags):
+    path = tmp_path_factory.getbasetemp() / "any.csv"
+    path.write_text("".join(pieces))
+    try:
+        line = read_placement(path, PATH, **flags).notes[0]
+    except GpupercError as error:
+        line = str(error)
+    assert "any.csv" in line

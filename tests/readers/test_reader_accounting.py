@@ -66,6 +66,8 @@ def test_files_in_the_shapes_of_public_ones(name, flags, m, K):
     ("text", "flags", "functions"),
     [
         ("input1,input2,input3\n1,2,\n2,3,9\n", {}, "1 2, 2 3 9"),
+        ("input1,input2,input3\n,2,3\n2,3,4\n", {}, "2 3, 2 3 4"),
+        ("input1,input2,input3\n1,2,NA\n2,3,4\n", {"layout": "edges"}, "1 2 NA, 2 3 4"),
         ("id,input1,input2\n0,5,6\n1,5,7\n2,0,1\n", {}, "5 6, 5 7, 0 1"),
         ("node1,node2,weight\n1,2,3\n2,3,4\n", {}, "1 2, 2 3"),
         ("V1,V2,V3\n1,2,0.5\n2,3,0.7\n", {}, "1 2, 2 3"),
@@ -134,6 +136,12 @@ def test_each_flag_on_offer_gives_the_reading_that_it_names(saved, text, answers
         assert named_functions(workload) == spelled(functions)
 
 
+@pytest.mark.parametrize("end", ["\nTotal,2,2,1,1\n", ",checked\n"])
+def test_a_matrix_with_more_in_it_is_not_read_as_edges(saved, end):
+    with pytest.raises(GpupercError, match="matrix"):
+        read_workload(saved(",A,B,C,D\nA,0,1,0,1\nB,1,0,1,0\nC,0,1,0,0\nD,1,0,0,0" + end))
+
+
 def test_a_count_that_may_be_a_function_is_asked_about(saved):
     path = saved("3\n1 2\n3\n2 3 4\n")
     with pytest.raises(GpupercError, match="size") as refusal:
@@ -151,6 +159,12 @@ def test_triples_are_told_from_weighted_edges(saved, seed):
     for weights in (range(1, 6), range(1, 200), range(10**9, 10**9 + 10**6), ["2020-01-02", "2021-03-04"]):
         path = saved(lines((*edge, generator.choice(weights)) for edge in edges))
         assert read_workload(path)[0] == Workload.of(edges)
+
+
+def test_triples_that_now_and_then_name_an_id_twice_are_asked_about(saved):
+    generator = random.Random(0)
+    with pytest.raises(GpupercError, match="--inputs 3"):
+        read_workload(saved(lines(generator.choices(range(300), k=3) for _ in range(1000))))
 
 
 def test_a_join_keeps_the_ids_of_its_two_tables_apart(saved):

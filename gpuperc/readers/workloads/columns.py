@@ -14,6 +14,8 @@ from ..vocabulary import ID_STEM, MEASURE, ROW_NUMBER, matches, named_ends, stem
 
 # A table is judged by its first few columns. Only a matrix or a list of ids is wider, and those show at once.
 _COLUMNS_JUDGED = 2 * MAX_INPUTS
+# As many as there are percentages.
+_MOST_SMALL_WEIGHTS = 101
 
 
 def id_columns(table: FieldTable, names: list[str], options: ReadOptions) -> list[int]:
@@ -26,7 +28,7 @@ def id_columns(table: FieldTable, names: list[str], options: ReadOptions) -> lis
         names = []
     named = named_ends(names) if options.inputs == 2 else []
     series = _series_of_ids(table, names)
-    if named or (series and (not options.shape_given or options.inputs in (None, len(series)))):
+    if named or (series and (not options.inputs_given or options.inputs in (None, len(series)))):
         return named or series
     # pandas and R leave the column of row names without a name.
     first = int(len(names) > 1 and not names[0] and bool(names[1]))
@@ -80,7 +82,7 @@ def _account_for_other_columns(table: FieldTable, names: list[str]) -> None:
         _ask(table, 0, "the first column may number the rows")
     if not _share_ids(table, 0, 1, least=0) and _linked_columns(table):
         _ask(table, 0, "the first two columns share no id, and two others do")
-    if re.search(r":( |$)", table[0][0]):
+    if re.search(r":( |$)", table.words[table.column(0)[0]]):
         _ask(table, 0, "a colon may end a vertex's name")
     is_ragged = not is_described and _is_ragged(table)
     for column in range(2, min(width, _COLUMNS_JUDGED)):
@@ -129,14 +131,15 @@ def _numbers_may_be_ids(table: FieldTable) -> bool:
     ids = table.block([0, 1])
     cells = table.column(2)
     id_count = table.seen(ids).sum()
-    # A function never names an id twice, while a weight equals one of its row's ids now and then.
-    if 2 * (ids == cells[:, None]).sum() * id_count >= len(table) or not _is_as_varied_as_ids(table, 2):
+    # A function seldom names an id twice, while a small weight equals one of its row's ids now and then.
+    meets_by_chance = 2 * (ids == cells[:, None]).sum() * id_count >= len(table)
+    if (meets_by_chance and _variety(table, 2) <= _MOST_SMALL_WEIGHTS) or not _is_as_varied_as_ids(table, 2):
         return False
     sample = slice(None, None, len(table) // 10_000 + 1)
     numbers = table.values(ids[sample])
     numbers = numbers[~np.isnan(numbers)]
     others = table.values(cells[sample])
-    if 10 * others.max() < numbers.max() or others.min() < 0 <= numbers.min():
+    if not len(numbers) or 10 * others.max() < numbers.max() or others.min() < 0 <= numbers.min():
         return False
     # Sparse ids have no range to speak of, but no weight meets one by chance.
     if numbers.max() > 10 * id_count and table.seen(ids)[cells].any():
@@ -220,7 +223,7 @@ def _readings(table: FieldTable) -> list[str]:
         readings.append(f"--inputs {width if is_regular else 'all'} if a row is one function")
     if table.is_key(0) and is_regular and not any(Kind.NAME in _kinds(table, at) for at in (1, width - 1)):
         readings.append("--layout incidence if each cell but 0 joins its row to its column")
-    choices = [_linked_columns(table)]
+    choices: list[tuple[int, ...] | None] = [_linked_columns(table)]
     if is_regular and table.is_key(0) and width <= MAX_INPUTS + 1:
         choices = [(1, 2), tuple(range(1, width)), *choices]
     for columns in dict.fromkeys(filter(None, choices)):

@@ -56,13 +56,13 @@ def read_columns(table: FieldTable, options: ReadOptions) -> ListedFunctions:
         numbers = [field for field in table[above] if field]
         above += table.separator != " " and len(table) > above + 2 and counts_from(0, numbers)
     body = table.below(min(above, len(table) - 1))
-    if len(body) > MAX_INPUTS or np.ptp(body.widths):
-        raise body.error(0, f"--layout columns needs at most {MAX_INPUTS} rows, all of one length")
+    if not (options.inputs or 1) <= len(body) <= MAX_INPUTS or np.ptp(body.widths):
+        raise body.error(0, "--layout columns needs a row for each input, all of one length")
     ids = body.block(range(body.widths[0])).T
     has_row_names = (above and not table[above - 1][0]) or (
         (table.kinds[ids[0]] == Kind.NAME).all() and Kind.NAME not in table.kinds[ids[1:]]
     )
-    ids = ids[int(has_row_names) :, options.columns or slice(options.inputs)]
+    ids = ids[int(has_row_names) :, : options.inputs]
     notes = [f"skipped {counted(above, 'row')} at the top"] * bool(above)
     notes += ["took the first column for the rows' names"] * bool(has_row_names)
     return ListedFunctions(counted(len(ids), "column"), ids, table.words, tuple(notes))

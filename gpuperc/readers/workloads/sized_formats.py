@@ -80,6 +80,8 @@ def read_hmetis(table: FieldTable) -> ListedFunctions:
 def read_dimacs(path: Path, text: list[str]) -> ListedFunctions:
     """`p KIND VERTICES EDGES`, then `e U V` or `a U V ...` for each edge. `c` and `n` lines hold none."""
     table = table_of(path, ["" if re.match(r"\s*[cn](\s|$)", line) else line for line in text], separator=" ")
+    if table.widths[0] < 4 or table[0][0].lower() != "p":
+        raise table.error(0, "only comments may stand above the `p` line of a DIMACS file")
     vertices, edges = _integers(table, table.row_codes(0)[2:4]).tolist()
     body = table.below(1)
     ids = body.block([1, 2])
