@@ -83,6 +83,7 @@ def test_files_in_the_shapes_of_public_ones(name, flags, m, K):
         ("3 6\n1 2\n2 3 4 5\n4 5 6\n", {"inputs": "all"}, "1 2, 2 3 4 5, 4 5 6"),
         ("source,target\nann,bo\n#bo,cy\nbo,di\n", {}, "ann bo, bo di"),
         ("source,target\n1,2\n#checked, twice\n2,3\n", {}, "1 2, 2 3"),
+        ("tag1,tag2\n#red,#blue\n#blue,#green\n#green,#red\n", {}, "#red #blue, #blue #green, #green #red"),
         ("```csv\nsource,target\nann,bo\n```\n", {}, "ann bo"),
         (",A,B,C\nA,FALSE,TRUE,TRUE\nB,TRUE,FALSE,FALSE\nC,TRUE,FALSE,FALSE\n", {}, "A B, A C"),
         (",C,A,B\nA,1,0,1\nB,0,1,0\nC,0,1,0\n", {}, "A C, A B"),
@@ -116,6 +117,7 @@ def test_what_the_file_explains_needs_no_question(saved, text, flags, functions)
         ),
         ("0 0 1 2 3\n1 2 2 3 4\n", {"a column is one function": "0 1, 0 2, 1 2, 2 3, 3 4"}),
         ("f1,A,X\nf2,B,A\nf3,C,X\n", {"those hold the ids": "A X, B A, C X"}),
+        ("task,left,right\nt1,A,X\nt2,B,X\nt3,C,Y\n", {"those hold the ids": "A X, B X, C Y"}),
         ("who,E1,E2\nAnn,1,1\nBo,0,1\nCy,1,0\n", {"each 1 joins": "Ann E1, Ann E2, Bo E2, Cy E1"}),
         (",E1,E2\n1,1,1\n2,0,1\n3,1,0\n", {"each 1 joins": "1 E1, 1 E2, 2 E2, 3 E1"}),
         (

@@ -2,12 +2,13 @@
 
 import itertools
 import re
+from collections.abc import Hashable
 from typing import NoReturn
 
 import numpy as np
 
 from ...model.limits import MAX_INPUTS
-from ..ids import Kind, counts_from, look
+from ..ids import Kind, counts_from, look, numbered_form
 from ..options import ReadOptions
 from ..table import FieldTable
 from ..vocabulary import ID_STEM, MEASURE, ROW_NUMBER, matches, named_ends, stem
@@ -78,7 +79,8 @@ def _account_for_other_columns(table: FieldTable, names: list[str]) -> None:
     is_described = width <= len(names) and len(set(map(stem, names))) > 1
     if width > max(3, len(table) + 1) and not is_described and _kinds(table, 1) == _kinds(table, width - 1):
         _ask(table, 0, "the table is wider than it is long")
-    if _first_column_counts(table) or (names and matches(ROW_NUMBER, names[0]) and table.is_key(0)):
+    is_headed_as_index = names and matches(ROW_NUMBER, names[0]) and table.is_key(0)
+    if is_headed_as_index or _first_column_counts(table) or _first_column_names_rows(table):
         _ask(table, 0, "the first column may number the rows")
     if not _share_ids(table, 0, 1, least=0) and _linked_columns(table):
         _ask(table, 0, "the first two columns share no id, and two others do")
@@ -119,8 +121,7 @@ def _names_may_be_ids(table: FieldTable, column: int, is_described: bool) -> boo
         return False
     if table.separator == " " and not _share_ids(table, 0, 1, least=0):
         return _variety(table, column) > 1  # the first two columns may be the two words of one name
-    looks = set(map(look, table.spell(ids[:1000].ravel())))
-    is_alike = looks.issuperset(map(look, table.spell(table.column(column)[:1000])))
+    is_alike = _looks(table, column) <= _looks(table, 0) | _looks(table, 1)
     return (
         is_alike and _is_as_varied_as_ids(table, column) and _variety(table, column) > min(2, len(table) / 2)
     )
@@ -173,6 +174,18 @@ def _first_column_counts(table: FieldTable) -> bool:
     is_path = (table.column(0)[1:] == table.column(1)[:-1]).all()
     is_long = len(table) > 2 or _kinds(table, 1) != {Kind.INTEGER}
     return is_long and not is_path and counts_from(int(table[0][0]), table.spell(table.column(0)))
+
+
+def _first_column_names_rows(table: FieldTable) -> bool:
+    """As f1, f2 and f3 do, before two columns that look alike."""
+    if _kinds(table, 0) != {Kind.NAME} or not table.is_key(0) or _share_ids(table, 0, 1, least=0):
+        return False
+    is_series = len(set(map(numbered_form, table.spell(table.column(0)[:1000])))) == 1 < len(table)
+    return is_series and _kinds(table, 1) == {Kind.NAME} and _looks(table, 1) == _looks(table, 2)
+
+
+def _looks(table: FieldTable, column: int) -> set[Hashable]:
+    return {look(field) for field in table.spell(table.column(column)[:1000]) if field}
 
 
 def _share_names(table: FieldTable, first: int, second: int) -> bool:

@@ -1,5 +1,7 @@
 """Accounting for comments: a line such as `#red,#blue` may be a row whose first id starts with #."""
 
+import numpy as np
+
 from ...errors import GpupercError
 from ..ids import INTEGER, Kind
 from ..options import ReadOptions
@@ -18,10 +20,10 @@ def with_hashtag_rows(table: FieldTable, options: ReadOptions) -> FieldTable:
     doubtful = [line for line in lines if _may_be_a_row(table, line, words)]
     if not doubtful:
         return table
-    # Below a header, an id that also stands in a later column settles it.
+    # Below a header, it is settled if no other row follows, or if such an id also stands in a later column.
     later_ids = words.union(*(fields[1:] for fields in lines.values()))
-    has_header = len(table) and table.lines[0] < doubtful[0] and (options.header or named_ends(table[0]))
-    if has_header and any(lines[line][0] in later_ids for line in doubtful):
+    is_settled = len(table) == 1 or any(lines[line][0] in later_ids for line in doubtful)
+    if is_settled and len(table) and table.lines[0] < doubtful[0] and (options.header or _has_header(table)):
         return table_of(table.path, table.text, not_comments=set(doubtful))
     if options.layout == "edges":
         return table
@@ -30,6 +32,14 @@ def with_hashtag_rows(table: FieldTable, options: ReadOptions) -> FieldTable:
         "pass --comments read to read such lines, or --comments skip to skip them, "
         "as --layout edges also does"
     )
+
+
+def _has_header(table: FieldTable) -> bool:
+    """Whether the first row has only names that no other line has."""
+    codes = table.row_codes(0)
+    in_comments = {field for fields in table.hashtag_lines.values() for field in fields}
+    are_new = (np.bincount(table.codes)[codes] == 1).all() and in_comments.isdisjoint(table[0])
+    return bool(are_new and Kind.INTEGER not in table.kinds[codes])
 
 
 def _may_be_a_row(table: FieldTable, line: int, words: set[str]) -> bool:
