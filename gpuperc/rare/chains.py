@@ -60,8 +60,8 @@ def walk_trials(point: Point, key: Key, walk: Walk, trials: range) -> tuple[NDAr
         reject_below=2**32 % messages,
         words=np.zeros(len(table) + 8, np.uint32),
         holds=np.zeros(messages, np.uint8),
-        held=np.zeros(messages, np.int32),
-        covered=np.zeros(point.K + 1, np.int32),
+        held=np.zeros(messages, np.uint32),
+        covered=np.zeros(point.K + 1, np.uint32),
     )
     # The wall starts a level early. Where Y is mostly at the end of its range, it then appears gradually.
     wall = tail.Wall(walk.levels.step, walk.levels.start - walk.levels.step, walk.steps_per_level)
@@ -87,7 +87,7 @@ def climb_trials(point: Point, key: Key, climb: Climb, trials: range) -> Estimat
         words=np.zeros(messages + 3, np.uint32),
         offered=np.zeros(messages, np.uint8),
         needed_by_spare=np.zeros(messages, np.uint8),
-        covered=np.zeros(point.K + 1, np.int32),
+        covered=np.zeros(point.K + 1, np.uint32),
     )
     found = np.zeros((len(trials), 1))
 

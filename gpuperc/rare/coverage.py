@@ -10,18 +10,19 @@ from ..jit import llvm_inline
 from ..model.rare import is_reduced
 from ..model.workload import Workload
 
-Integers = NDArray[np.int32]
+# Unsigned, which spares every look-up numba's test for a negative index.
+Indices = NDArray[np.uint32]
 
 
 class Needs(NamedTuple):
     """A workload as the chains read it. Its functions are renumbered, which does not change Y."""
 
-    inputs: Integers
+    inputs: Indices
     """A row for each function, the least shared input first. The rows are in the order of that input."""
-    first_function: Integers
+    first_function: Indices
     """Message j comes first in the rows from `first_function[j]` up to `first_function[j + 1]`."""
-    users: Integers
-    first_user: Integers
+    users: Indices
+    first_user: Indices
     """The functions that need message j are `users[first_user[j] : first_user[j + 1]]`."""
 
 
@@ -35,10 +36,10 @@ def needs_of(workload: Workload) -> Needs:
     needed, users = np.unique([inputs.ravel(), functions], axis=1)
     messages = np.arange(len(degrees) + 1)
     return Needs(
-        inputs=np.ascontiguousarray(inputs, np.int32),
-        first_function=np.searchsorted(inputs[:, 0], messages).astype(np.int32),
-        users=np.ascontiguousarray(users, np.int32),
-        first_user=np.searchsorted(needed, messages).astype(np.int32),
+        inputs=np.ascontiguousarray(inputs, np.uint32),
+        first_function=np.searchsorted(inputs[:, 0], messages).astype(np.uint32),
+        users=np.ascontiguousarray(users, np.uint32),
+        first_user=np.searchsorted(needed, messages).astype(np.uint32),
     )
 
 

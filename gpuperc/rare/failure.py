@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..jit import compiled_entry, llvm_inline
-from .coverage import Integers, Needs, covers
+from .coverage import Indices, Needs, covers
 from .draws import Key, Words, draw_blocks
 from .matching import Matching, clear, put_in, set_functions, take_out
 
@@ -28,7 +28,7 @@ class Cells(NamedTuple):
     words: Words
     offered: Flags
     needed_by_spare: Flags
-    covered: Integers
+    covered: Indices
 
 
 @compiled_entry

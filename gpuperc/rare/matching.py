@@ -96,7 +96,7 @@ def take_out(matching: Matching, node: int) -> int:
 
 
 @llvm_inline
-def set_functions(matching: Matching, node: int, functions: Integers, count: int) -> bool:
+def set_functions(matching: Matching, node: int, functions: NDArray[np.uint32], count: int) -> bool:
     """Gives a node that is out the first `count` of `functions`. Returns whether it had room for them."""
     if count > (1 << matching.room_bits):
         return False

@@ -8,11 +8,11 @@ g. Whatever the tolls are, the mean of weight · f(placement) stays the mean of 
 from typing import NamedTuple
 
 import numpy as np
-from numba import uint64
+from numba import uint32, uint64
 from numpy.typing import NDArray
 
-from ..jit import compiled_entry, llvm_inline
-from .coverage import Integers, Needs, covers
+from ..jit import compiled, compiled_entry, llvm_inline
+from .coverage import Indices, Needs, covers
 from .draws import Key, Words, draw_blocks
 from .matching import Matching, clear, put_in, set_functions, take_out
 
@@ -41,8 +41,8 @@ class Darts(NamedTuple):
     reject_below: int
     words: Words
     holds: NDArray[np.uint8]
-    held: Integers
-    covered: Integers
+    held: Indices
+    covered: Indices
 
 
 @compiled_entry
@@ -50,6 +50,14 @@ def tail_trial(
     matching: Matching, needs: Needs, darts: Darts, wall: Wall, trial: int, estimates: NDArray[np.float64]
 ) -> int:
     """Fills in each level's estimate. Returns the chain's first Y, or −1 if a node ran out of room."""
+    # An entry point counts references to its arrays, which the loops must be spared.
+    return _run_chain(matching, needs, darts, wall, trial, estimates)
+
+
+@compiled
+def _run_chain(
+    matching: Matching, needs: Needs, darts: Darts, wall: Wall, trial: int, estimates: NDArray[np.float64]
+) -> int:
     n = len(matching.degree)
     clear(matching)
     uncovered = len(matching.first_edge)
@@ -115,17 +123,17 @@ def _draw_node(needs: Needs, darts: Darts, trial: int, step: int) -> int:
 
     held = 0
     for index in range(FIRST_DART_WORD, FIRST_DART_WORD + thrown):
-        product = np.int64(words[index]) * len(darts.holds)
-        message = product >> 32
-        if (product & 0xFFFFFFFF) >= darts.reject_below and not darts.holds[message]:
+        product = uint64(words[index]) * uint64(len(darts.holds))
+        message = product >> uint64(32)
+        if uint32(product) >= darts.reject_below and not darts.holds[message]:
             darts.holds[message] = 1
-            darts.held[held] = message
+            darts.held[uint64(held)] = message
             held += 1
     count = 0
     for index in range(held):
         message = darts.held[index]
         for function in range(needs.first_function[message], needs.first_function[message + 1]):
-            darts.covered[count] = function
+            darts.covered[uint64(count)] = function
             count += covers(needs, darts.holds, function)
     for index in range(held):
         darts.holds[darts.held[index]] = 0

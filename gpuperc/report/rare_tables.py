@@ -66,7 +66,7 @@ def _rates(functions: Sequence[RateFunction]) -> Table:
                 rows.append((heading, (at.share, at.K[-2], at.rates[-2], at.K[-1], at.rates[-1], at.limit)))
     return Table(
         "Rate function",
-        "−ln P / K for the tail at y, at the two largest sizes that reach this y/K, and its limit as K grows. "
+        "−ln P / K for the tail at y, at the two largest sizes that reach this y/K, and its limit in K. "
         "The limit is an extrapolation, which takes −ln P to be K · limit + ½ ln K + a constant.",
         ("y/K", "K₁", "rate at K₁", "K₂", "rate at K₂", "limit"),
         rows,
