@@ -6,13 +6,16 @@ from ...errors import GpupercError
 from .direct import DirectSampler
 from .interface import Sampler
 from .placement import PlacementSampler
+from .swept import SweptSampler
 
 if TYPE_CHECKING:
     from ..point import Point
 
 __all__ = ["FASTEST", "SAMPLERS", "Sampler", "chosen_sampler", "fastest_sampler"]
 
-SAMPLERS: dict[str, Sampler] = {sampler.name: sampler for sampler in (PlacementSampler(), DirectSampler())}
+SAMPLERS: dict[str, Sampler] = {
+    sampler.name: sampler for sampler in (PlacementSampler(), DirectSampler(), SweptSampler())
+}
 FASTEST = "fastest"
 
 
@@ -25,14 +28,14 @@ def chosen_sampler(point: "Point") -> str:
 
 def fastest_sampler(point: "Point") -> Sampler:
     """It goes by the point alone, never by the hardware, so that a seed gives the same trials everywhere."""
-    able = [
+    # A rare point draws its own nodes, whatever the sampler, and so keeps the default's name.
+    if point.rare is not None or not point.law.is_the_papers:
+        return SAMPLERS[PlacementSampler.name]
+    # The cheapest is asked first, since a refusal can take longer to work out than a cost.
+    return next(
         sampler
-        for sampler in SAMPLERS.values()
+        for sampler in sorted(SAMPLERS.values(), key=lambda sampler: sampler.relative_cost(point))
         if (sampler.gives_placement or not point.costs)
         and (sampler.measures_fixed or "fixed" not in point.costs)
         and sampler.refusal(point) is None
-    ]
-    # A rare point draws its own nodes, whatever the sampler, and so keeps the default's name.
-    if point.rare is not None or len(able) == 1:
-        return able[0]
-    return min(able, key=lambda sampler: sampler.relative_cost(point))
+    )

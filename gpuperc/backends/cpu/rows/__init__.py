@@ -5,10 +5,12 @@ from .direct import DirectSource
 from .drawn import DrawnSource
 from .interface import RowSource
 from .placement import PlacementSource
+from .swept import SweptSource
 
 ROW_SOURCES: dict[str, RowSource] = {
     "placement": PlacementSource(),
     "direct": DirectSource(),
+    "swept": SweptSource(),
     "replicas": DrawnSource(replicas.LAW),
     "memory": DrawnSource(memory.LAW),
     "unequal_p": DrawnSource(unequal_p.LAW),

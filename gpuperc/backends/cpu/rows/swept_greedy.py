@@ -1,0 +1,105 @@
+"""Greedy on swept rows. A batch of functions looks for nodes together, which keeps the vectors full."""
+
+from ....jit import compiled, llvm_inline
+from ....model.philox import LOW_WORD
+from ..workspace import NONE, Words, Workspace, fill, has, remove, signed
+from .interface import Rows
+from .scan import first_word
+from .swept_search import (
+    FUNCTION,
+    HIGH,
+    LOW,
+    LOWEST,
+    NODE,
+    NODES_LEFT,
+    ORIGIN,
+    SLOT,
+    find_covering,
+    segment_end,
+    segment_shift,
+)
+from .swept_tiles import at, put
+
+
+@llvm_inline
+def choose_free(rows: Rows, trial: int, threshold: int, slots: range, sought: int, work: Workspace) -> None:
+    _choose(rows, trial, threshold, slots, signed(sought), work.free, signed(1))
+
+
+@llvm_inline
+def choose_any(rows: Rows, trial: int, threshold: int, slots: range) -> None:
+    _choose(rows, trial, threshold, slots, signed(LOWEST), rows.listed, signed(0))
+
+
+@compiled
+def _choose(
+    rows: Rows, trial: int, threshold: int, slots: range, sought: int, bitmap: Words, wanted_bit: int
+) -> None:
+    """Sets the `choices` of these slots of the batch: the scan's first covering node with `wanted_bit`.
+
+    Each round reads one segment for every function that is still looking. One that finds none gets NONE.
+    """
+    segments = rows.search.segments
+    covering = rows.search.covering
+    for segment, slot in enumerate(slots):
+        function = at(rows.batch, slot)
+        put(rows.choices, slot, NONE)
+        put(segments[SLOT], segment, slot)
+        put(segments[FUNCTION], segment, function)
+        put(segments[LOW], segment, 32 * first_word(function, (rows.n + 31) >> 5))
+        put(segments[NODES_LEFT], segment, rows.n)
+    looking = len(slots)
+    while looking:
+        for segment in range(looking):
+            low = at(segments[LOW], segment)
+            shift = segment_shift(rows.search, at(segments[FUNCTION], segment), threshold)
+            high = segment_end(rows.search, low, shift)
+            put(segments[HIGH], segment, min(high, low + at(segments[NODES_LEFT], segment)))
+        for index in range(find_covering(rows.search, trial, threshold, looking, sought, bitmap, wanted_bit)):
+            slot = at(segments[SLOT], at(covering[ORIGIN], index))
+            put(rows.choices, slot, min(at(rows.choices, slot), at(covering[NODE], index)))
+        kept = signed(0)
+        for segment in range(looking):
+            slot = at(segments[SLOT], segment)
+            high = at(segments[HIGH], segment)
+            nodes_left = at(segments[NODES_LEFT], segment) - (high - at(segments[LOW], segment))
+            put(segments[SLOT], kept, slot)
+            put(segments[FUNCTION], kept, at(rows.batch, slot))
+            put(segments[LOW], kept, high if high < rows.n else 0)
+            put(segments[NODES_LEFT], kept, nodes_left)
+            kept += (at(rows.choices, slot) == NONE) & (nodes_left > 0)
+        looking = kept
+
+
+@llvm_inline
+def take_nodes(rows: Rows, trial: int, threshold: int, work: Workspace, sought: int) -> tuple[int, int]:
+    """`greedy`, or with OWN_DARTS `any_matching`."""
+    fill(work.free, rows.n >> 5, LOW_WORD)
+    work.free[rows.n >> 5] = (1 << (rows.n & 31)) - 1
+    roots = isolated = 0
+    for first in range(0, rows.K, len(rows.batch)):
+        count = min(len(rows.batch), rows.K - first)
+        for slot in range(count):
+            put(rows.batch, slot, first + slot)
+            put(rows.choices, slot, NONE)
+        if first - roots - isolated < rows.n:
+            choose_free(rows, trial, threshold, range(count), sought, work)
+        unmatched = 0
+        for slot in range(count):
+            # An earlier function of the batch may have taken this one's choice.
+            if at(rows.choices, slot) != NONE and not has(work.free, at(rows.choices, slot)):
+                choose_free(rows, trial, threshold, range(slot, slot + 1), sought, work)
+            node = at(rows.choices, slot)
+            if node == NONE:
+                put(rows.batch, unmatched, first + slot)
+                unmatched += 1
+            else:
+                put(work.owner, node, first + slot)
+                remove(work.free, node)
+        choose_any(rows, trial, threshold, range(unmatched))
+        for slot in range(unmatched):
+            is_covered = at(rows.choices, slot) != NONE
+            put(work.roots, roots if is_covered else rows.K - 1 - isolated, at(rows.batch, slot))
+            roots += is_covered
+            isolated += not is_covered
+    return roots, isolated
