@@ -39,9 +39,6 @@ class BatchResult:
     """How many of a GPU's trials the CPU has computed again, and found equal."""
 
 
-Counted = BatchResult
-
-
 def run_batch(backend: Backend, batch: Batch) -> BatchResult:
     """A GPU's counts come back only if they have passed the CPU's checks."""
     began = time.perf_counter()

@@ -109,6 +109,7 @@ def test_a_run_on_two_cards_equals_one_on_the_cpu(shim):
     sweep = {"workload": "cycle", "K": 12, "n": 24, "p": [0.25, 0.4], "trials": 900, "keep_trials": 5}
     results = run(**sweep, backend="cuda", devices="all")
     assert results.devices == ["cuda: CPU shim"]
+    assert all(0 < entry.witnessed <= entry.trials for entry in results.points)
     assert contents(results) == contents(run(**sweep))
 
 
@@ -197,9 +198,11 @@ def test_cupys_own_memory_limit_is_kept(shim):
     assert 0 < memory.used <= memory.limit
 
 
-def test_trials_leaves_nothing_on_the_card(shim):
+def test_runs_and_trials_leave_nothing_on_the_card(shim):
     gc.disable()
     try:
+        run(workload=CYCLE.workload, n=CYCLE.n, p=CYCLE.p, trials=100, backend="cuda")
+        assert shim.memories[0].used == 0
         found = gpuperc.trials(CYCLE, range(5, 300), "cuda")
     finally:
         gc.enable()

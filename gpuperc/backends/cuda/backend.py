@@ -94,8 +94,16 @@ class CudaBackend:
         return getattr(self._this_thread, "witnessed", 0)
 
     def close(self) -> None:
-        with self._lock:
-            self.card.memory.release()
+        """It does not wait for a call in flight, whose own thread should close the backend afterwards."""
+        if not self._lock.acquire(blocking=False):
+            return
+        try:
+            # Freeing from a thread with no current card would open card 0.
+            freeing = threading.Thread(target=self.card.release, name="gpuperc")
+            freeing.start()
+            freeing.join()
+        finally:
+            self._lock.release()
 
     def tune(self, point: Point) -> LaunchConfig:
         """Settles the launch configuration now, which a long run would do as it goes."""

@@ -1,6 +1,7 @@
-"""One card, through CuPy: builds and launches. Only this module and `memory` call CuPy's arrays."""
+"""One card, through CuPy: builds and launches."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -135,6 +136,12 @@ class Card:
         arguments["columns"] = words.data.ptr
         kernel((threads // PHILOX_BLOCK,), (PHILOX_BLOCK,), (arguments,))
         return words.get()
+
+    def release(self) -> None:
+        """Frees the tables and the workspaces, even if the card has failed."""
+        with suppress(RuntimeError):
+            self._device.use()
+        self.memory.release()
 
     def _start_kernels(self, point: Point, config: LaunchConfig, trials: range, outputs: _Outputs) -> None:
         """Returns when they have finished."""
