@@ -27,6 +27,7 @@ DISJOINT = Workload.built_in("disjoint", 150)
 # Dense regular graphs are built another way than sparse ones, and come out in Fortran order.
 DENSE = Workload.built_in("regular:12", 96)
 MIXED = Workload.of([range(3 * k, 3 * k + 1 + k % 3) for k in range(90)], name="mixed")
+CHAIN = Workload.of([range(k, k + 1 + k % 3) for k in range(90)], name="chain")
 SINGLES = Workload.built_in("disjoint", 200, inputs=1)
 TEN_PAIRS = Workload.built_in("disjoint", 10)
 TWO_PAIRS = Workload.built_in("disjoint", 2)
@@ -47,6 +48,9 @@ KINDS = (
     Kind("direct", Point(DISJOINT, 150, 0.14, sampler="direct"), (7, 31, 11)),
     Kind("direct, mixed lengths", Point(MIXED, 80, 0.2, sampler="direct"), (17, 25, 19)),
     Kind("direct, critical", Point(DISJOINT, 160, sampler="direct"), (5861739391,)),
+    Kind("swept", Point(DENSE, 200, 0.13, sampler="swept"), (3, 21, 7, 0)),
+    Kind("swept, mixed lengths", Point(CHAIN, 80, 0.3, sampler="swept"), (3, 16, 10, 0)),
+    Kind("swept, critical", Point(CYCLE, 110, sampler="swept"), (241595850950,)),
     Kind("placement, capacity", Point(CYCLE, 30, 0.33, capacity=4, failures=3), (8, 14, 8, 0)),
     Kind("direct, capacity", Point(DISJOINT, 45, 0.3, sampler="direct", capacity=4, failures=5), (3, 5, 3)),
     Kind("replicas, few", Point(SINGLES, 220, replicas=2, failures=20), (2, 54, 42, 2)),
