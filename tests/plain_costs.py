@@ -6,6 +6,12 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 
+def packed(held):
+    """As the solvers take it: node i is bit i % 32 of word i // 32."""
+    padded = np.pad(held, [(0, 0), (0, -held.shape[1] % 32)])
+    return np.packbits(padded, axis=1, bitorder="little").view(np.uint32)
+
+
 def lacking(functions, held):
     """For each function and node, how many inputs the node lacks."""
     return np.array([(~held[list(function)]).sum(axis=0) for function in functions])

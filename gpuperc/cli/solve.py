@@ -1,121 +1,138 @@
-"""gpuperc solve"""
+"""`gpuperc solve`."""
 
 import json
 import time
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..terminal import duration, note, print_table, say
-from .workload_options import Columns, Header, Inputs, Layout
+from ..errors import GpupercError
+from ..terminal import duration, note
+from .workload_options import Bipartite, Columns, Comments, Encoding, Header, Inputs, Layout
 
 if TYPE_CHECKING:
-    from ..solving.schemes import Scheme
     from ..solving.solution import Solution
 
 _SECONDS_BETWEEN_NOTES = 10
-_TITLES = {
-    "intermediate": "Intermediate values, T′",
-    "raw": "Uncoded broadcasts, T",
-    "coded": "Coded broadcasts",
-}
+
+
+def _option(metavar: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help)
 
 
 def solve(
-    workload: Annotated[Path, typer.Option(metavar="FILE", help="The functions, one for each edge or row.")],
-    placement: Annotated[
-        Path, typer.Option(metavar="FILE", help="Each row a node and the messages it holds.")
-    ],
+    workload: Annotated[Path, _option("FILE", "The functions, one for each edge or row.")],
+    placement: Annotated[Path | None, _option("FILE", "Which node holds which messages.")] = None,
     placement_header: Annotated[
-        str | None, typer.Option(metavar="N", help="How many rows of the placement are above its first node.")
+        str | None, _option("N", "How many rows of the placement are above its first node.")
     ] = None,
+    placement_columns: Annotated[
+        str | None,
+        _option(
+            "NODE,MESSAGE",
+            "The placement's two columns, by name or counted from 1. For a matrix, rows,columns or "
+            "columns,rows says where its nodes and its messages are.",
+        ),
+    ] = None,
+    capacity: Annotated[
+        str | None, _option("C", "Functions that a node can compute. By default the placement's, or 1.")
+    ] = None,
+    failed: Annotated[list[str] | None, _option("NODE,NODE", "Nodes that are lost, by name.")] = None,
+    n: Annotated[str | None, _option("N", "Draw the placement, on N nodes named 0 to N − 1.", "-n")] = None,
+    replicas: Annotated[str | None, _option("R", "Draw each message on R nodes.")] = None,
+    by_degree: Annotated[
+        bool, typer.Option("--by-degree", help="Spread --replicas or -p in proportion to degree.")
+    ] = False,
+    node_sets: Annotated[
+        str | None, _option("LAYOUT", "Draw from grid, plane, ring:R, copysets:R or a file of node sets.")
+    ] = None,
+    memory: Annotated[str | None, _option("M", "Draw M messages for each node.")] = None,
+    per_message: Annotated[
+        Path | None, _option("FILE", "Draw with each message's own replicas or p.")
+    ] = None,
+    p: Annotated[str | None, _option("P", "Draw each message on each node with chance P.", "-p")] = None,
+    seed: Annotated[str, _option("N", "The seed of the drawn placement.")] = "0",
+    assignment: Annotated[Path | None, _option("FILE", "Write each function's node as CSV.")] = None,
+    transfers: Annotated[Path | None, _option("FILE", "Write the point-to-point deliveries as CSV.")] = None,
+    save_placement: Annotated[Path | None, _option("FILE", "Write the placement as CSV.")] = None,
+    list_all: Annotated[bool, typer.Option("--all", help="List every function and broadcast.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     inputs: Inputs = None,
     header: Header = None,
     columns: Columns = None,
     layout: Layout = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    bipartite: Bipartite = None,
+    comments: Comments = None,
+    encoding: Encoding = None,
 ) -> None:
-    """Find who computes what on one given placement, and the broadcasts that this needs."""
-    options = {"inputs": inputs, "header": header, "columns": columns, "layout": layout}
-    answer = _solve_aside(workload, placement, placement_header=placement_header, **options)
-    for line in answer.notes:
+    """Assign the functions to the nodes of one placement."""
+    from ..solving import exports, text
+
+    outputs = [
+        (assignment, exports.assignment_rows),
+        (transfers, exports.transfer_rows),
+        (save_placement, exports.placement_rows),
+    ]
+    _check_outputs([path for path, _ in outputs if path], [workload, placement, per_message, node_sets])
+    solution = _solve_in_thread(
+        workload,
+        placement,
+        placement_header=placement_header,
+        placement_columns=placement_columns,
+        capacity=capacity,
+        failed=failed,
+        n=n,
+        p=p,
+        replicas=replicas,
+        memory=memory,
+        by_degree=by_degree,
+        per_message=per_message,
+        node_sets=node_sets,
+        seed=seed,
+        inputs=inputs,
+        header=header,
+        columns=columns,
+        layout=layout,
+        bipartite=bipartite,
+        comments=comments,
+        encoding=encoding,
+    )
+    for line in solution.notes:
         note(line)
+    for path, rows_of in outputs:
+        if path:
+            exports.write_csv(path, rows_of(solution))
+            note(f"wrote {path}")
     if as_json:
-        print(json.dumps(_as_json(answer)))
-    else:
-        _print(answer)
+        print(json.dumps(exports.json_document(solution), default=vars))
+        return
+    text.print_summary(solution)
+    if list_all:
+        text.print_listing(solution)
+    elif not (assignment or transfers):
+        note("--assignment FILE and --transfers FILE write the answer as CSV, and --all lists it.")
 
 
-def _solve_aside(workload: Path, placement: Path, **options: Any) -> "Solution":
-    """In another thread, because compiled code does not see Ctrl-C."""
+def _check_outputs(outputs: list[Path], inputs: list[Path | str | None]) -> None:
+    taken = {Path(path).resolve() for path in inputs if path}
+    for path in outputs:
+        if path.resolve() in taken:
+            raise GpupercError(f"{path} is named twice: each output needs a file of its own, and no input's")
+        if not path.resolve().parent.is_dir():
+            raise GpupercError(f"{path} cannot be written: there is no folder {path.parent}")
+        taken.add(path.resolve())
+
+
+def _solve_in_thread(workload: Path, placement: Path | None, **options: Any) -> "Solution":
+    """Compiled code does not see Ctrl-C, so the main thread only waits."""
     from ..solving import solution
 
-    pool, started = ThreadPoolExecutor(1), time.monotonic()
+    started = time.monotonic()
+    pool = ThreadPoolExecutor(1)
     answer = pool.submit(solution.solve, workload, placement, **options)
     pool.shutdown(wait=False)
     while wait([answer], _SECONDS_BETWEEN_NOTES).not_done:
         note(f"Still solving after {duration(time.monotonic() - started)}. A first use also compiles.")
     return answer.result()
-
-
-def _schemes(answer: "Solution") -> dict[str, "Scheme"]:
-    return {name: scheme for name in _TITLES if (scheme := getattr(answer, name))}
-
-
-def _as_json(answer: "Solution") -> dict[str, Any]:
-    document = {"K": len(answer.functions), "n": len(answer.nodes), "uncovered": answer.uncovered}
-    return (
-        document
-        | asdict(answer)
-        | {
-            name: {"length": scheme.length, "exact": scheme.exact, **asdict(scheme)}
-            for name, scheme in _schemes(answer).items()
-        }
-    )
-
-
-def _print(answer: "Solution") -> None:
-    schemes = _schemes(answer)
-    say(f"Functions, K = {len(answer.functions):,}; nodes, n = {len(answer.nodes):,}")
-    say(f"Functions that cannot run without a shuffle, Y = {answer.uncovered:,}")
-    for name, scheme in schemes.items():
-        say(f"{_TITLES[name]} {_length(scheme)}")
-    if answer.obstacle or not answer.uncovered:
-        say(f"No scheme exists: {answer.obstacle}." if answer.obstacle else "No shuffle is needed.")
-        say()
-        rows = zip(answer.functions, answer.matching, strict=True)
-        print_table(
-            ["function", "runs on"], [(", ".join(f), node or "-") for f, node in rows], "With nothing sent", 2
-        )
-        return
-    for name, scheme in schemes.items():
-        say()
-        _print_scheme(answer, name, scheme)
-
-
-def _length(scheme: "Scheme") -> str:
-    if scheme.exact:
-        return f"= {scheme.length:,}"
-    lower = f"; no scheme has fewer than {scheme.lower:,}" if scheme.lower > 1 else ""
-    return f"≤ {scheme.length:,} (an upper bound{lower})"
-
-
-def _print_scheme(answer: "Solution", name: str, scheme: "Scheme") -> None:
-    sent = [
-        (f"#{number}", broadcast.sender, " xor ".join(broadcast.messages))
-        for number, broadcast in enumerate(scheme.broadcasts, 1)
-    ]
-    what = "sends one function's value of" if name == "intermediate" else "sends"
-    print_table(["", "sender", what], sent, _TITLES[name].partition(",")[0], 3)
-    decoded = defaultdict(list)
-    for delivery in scheme.deliveries:
-        terms = [*(f"#{index + 1}" for index in delivery.broadcasts), *delivery.own]
-        decoded[delivery.node].append(f"{delivery.message} = {' xor '.join(terms)}")
-    say()
-    rows = zip(answer.functions, scheme.assignment, strict=True)
-    computed = [(", ".join(function), node, "; ".join(decoded[node])) for function, node in rows]
-    print_table(["function", "runs on", "which gets"], computed, left=3)

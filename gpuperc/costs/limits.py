@@ -40,6 +40,8 @@ def memory(point: Point) -> int:
     workload = point.workload
     # What nodes hold and what they know, and lists of the functions' inputs and the nodes.
     state = 2 * _placement_bytes(point) + 64 * (workload.K * workload.inputs + point.n)
+    if point.failures:
+        state += _placement_bytes(point) + 2**22  # the copy without the failed nodes, and its scratch
     needs_highs = point.solver_costs != ("intermediate",) and workload.largest_degree > 1
     highs = min(HIGHS_BYTES, 2**24 + 2**10 * workload.K * point.n) if needs_highs else 0
     return max(BATCH_BYTES, _trial_bytes(point)) + state + highs

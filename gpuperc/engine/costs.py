@@ -4,8 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..costs.limits import batch_size, check_size
-from ..model.point import COST_STATISTICS, Point
-from .replay import placement_bits
+from ..costs.survivors import without_nodes
+from ..model.point import Point
+from ..model.statistics import COST_STATISTICS
+from .replay import failed_nodes, placement_bits
 
 
 def solve_trials(point: Point, start: int, stop: int) -> dict[str, NDArray[np.int64]]:
@@ -22,8 +24,8 @@ def solve_trials(point: Point, start: int, stop: int) -> dict[str, NDArray[np.in
 def _solve_batch(point: Point, start: int, stop: int) -> dict[str, NDArray[np.int64]]:
     from ..costs.solver import CostSolver
 
-    placements = np.stack([placement_bits(point, trial) for trial in range(start, stop)])
-    solver = CostSolver(point.workload, point.n, placements)
+    placements = np.stack([_surviving_placement(point, trial) for trial in range(start, stop)])
+    solver = CostSolver(point.workload, point.survivors, placements, point.capacity)
     values = {"intermediate": solver.cheapest.cost}
     if "raw" in point.costs:
         bounds = solver.raw()
@@ -33,3 +35,8 @@ def _solve_batch(point: Point, start: int, stop: int) -> dict[str, NDArray[np.in
     if "coded" in point.costs:
         values["coded"] = solver.coded().length
     return values
+
+
+def _surviving_placement(point: Point, trial: int) -> NDArray[np.uint32]:
+    bits = placement_bits(point, trial)
+    return without_nodes(bits, point.n, failed_nodes(point, trial)) if point.failures else bits

@@ -1,1 +1,1 @@
-"""The shuffle of one named placement."""
+"""One placement with named nodes: which function goes where, and what is sent."""

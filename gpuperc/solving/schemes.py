@@ -47,7 +47,7 @@ class Scheme:
 
 
 @dataclass(frozen=True)
-class Namer:
+class SchemeBuilder:
     """Turns the solvers' numbers into schemes with names, senders and the way each node decodes."""
 
     functions: list[list[int]]
@@ -55,7 +55,7 @@ class Namer:
     placement: Placement
 
     def intermediate(self, node_of: list[int]) -> Scheme:
-        needs = self._needs(node_of)
+        needs = self.needs(node_of)
         deliveries = [
             self._delivery(node, message, [index], []) for index, (node, message) in enumerate(needs)
         ]
@@ -65,11 +65,12 @@ class Namer:
         sent_in = {message: index for index, group in enumerate(combinations) for message in group}
         deliveries = [
             self._decoding(node, message, combinations, sent_in[message])
-            for node, message in self._needs(node_of)
+            for node, message in self.needs(node_of)
         ]
         return self._named(node_of, combinations, deliveries, lower)
 
-    def _needs(self, node_of: list[int]) -> list[tuple[int, int]]:
+    def needs(self, node_of: list[int]) -> list[tuple[int, int]]:
+        """A node and a message for each input that a function's node lacks, in the functions' order."""
         return [
             (node, message)
             for node, function in zip(node_of, self.functions, strict=True)
@@ -78,7 +79,11 @@ class Namer:
         ]
 
     def _decoding(self, node: int, message: int, combinations: list[list[int]], likely: int) -> Delivery:
-        """One broadcast serves, except in the optimal codes of tiny cases, which have few subsets to try."""
+        """How `node` gets `message`.
+
+        The broadcast `likely` is enough, except in the optimal codes of tiny cases. Those have so few
+        broadcasts that every subset can be tried.
+        """
         indices = range(len(combinations))
         subsets = (subset for size in indices for subset in itertools.combinations(indices, size + 1))
         for subset in itertools.chain([(likely,)], subsets):
@@ -95,7 +100,7 @@ class Namer:
     ) -> Scheme:
         nodes = self.placement.nodes
         broadcasts = (
-            Broadcast(nodes[self.placement.sender(group)], self._names(group)) for group in combinations
+            Broadcast(nodes[self.placement.first_holder(group)], self._names(group)) for group in combinations
         )
         return Scheme(tuple(nodes[node] for node in node_of), tuple(broadcasts), tuple(deliveries), lower)
 

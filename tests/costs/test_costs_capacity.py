@@ -2,15 +2,11 @@
 
 import numpy as np
 import pytest
-from plain_costs import lacking, least_sum, random_case
+from plain_costs import lacking, least_sum, packed, random_case
 
-from gpuperc import Workload
+from gpuperc import Point, Workload, replay, trials
 from gpuperc.costs.solver import CostSolver
-
-
-def packed(held):
-    padded = np.pad(held, [(0, 0), (0, -held.shape[1] % 32)])
-    return np.packbits(padded, axis=1, bitorder="little").view(np.uint32)
+from gpuperc.engine.replay import failed_nodes
 
 
 def solver_of(functions, placements, capacity):
@@ -56,3 +52,25 @@ def test_a_trial_does_not_depend_on_those_before_it():
 def test_too_few_slots_give_a_matching_and_no_cost():
     cheapest = solver_of([[0, 1]] * 7, [np.ones((2, 3), bool)], 2).cheapest
     assert (cheapest.uncovered[0], cheapest.cost[0]) == (1, -1)
+
+
+@pytest.mark.parametrize(
+    "cluster",
+    [
+        {"n": 8, "capacity": 9, "replicas": 2, "failures": 1},
+        {"n": 40, "capacity": 2, "node_sets": "ring:4", "failures": 9},
+        {"n": 6, "capacity": 10, "p": 0.45},
+        {"n": 10, "capacity": 7, "memory": 10, "failures": 1},
+        {"n": 70, "capacity": 1, "node_sets": "copysets:5", "failures": 10},
+    ],
+    ids=str,
+)
+def test_a_points_trials_cost_what_scipy_finds_on_their_placements(cluster):
+    point = Point(Workload.built_in("regular:4", 60), costs="intermediate", **cluster)
+    values = trials(point, 20, "cpu")
+    assert (values["intermediate"] > 0).any()
+    for trial in range(20):
+        held = np.delete(replay(point, trial).placement, failed_nodes(point, trial), axis=1)
+        costs = np.repeat(lacking(point.workload.functions, held), point.capacity, axis=1)
+        assert values["uncovered"][trial] == least_sum(costs > 0)
+        assert values["intermediate"][trial] == (least_sum(costs) if held.any(axis=1).all() else -1)

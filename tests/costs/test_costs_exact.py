@@ -8,34 +8,40 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from plain_costs import coded_by_subsets, lacking, least_sum, over_assignments, random_case, raw_by_subsets
+from plain_costs import (
+    coded_by_subsets,
+    lacking,
+    least_sum,
+    over_assignments,
+    packed,
+    random_case,
+    raw_by_subsets,
+)
 from scipy.optimize import milp
 from scipy.sparse import coo_array
 
 from gpuperc import Point, Workload
-from gpuperc.costs import highs, raw
+from gpuperc.costs import highs, raw, solver
 from gpuperc.costs import integer_program as program
-from gpuperc.costs import solver as shuffle
 from gpuperc.engine.trials import trials
-from gpuperc.solving.placement import placement_of
 
 CASES = json.loads((Path(__file__).parents[1] / "data/exact_small.json").read_text())["cases"]
 
 
-def shuffle_of(functions, held):
+def solver_of(functions, held):
     workload = Workload.of(functions)
-    return shuffle.CostSolver(workload, held.shape[1], placement_of(held, workload).bits[None])
+    return solver.CostSolver(workload, held.shape[1], packed(held)[None])
 
 
 def bounds_of(functions, held):
-    bounds = shuffle_of(functions, held).raw()
+    bounds = solver_of(functions, held).raw()
     return bounds.lower[0], bounds.upper[0]
 
 
 @pytest.fixture
 def no_quick_bounds(monkeypatch):
     """Leaves the work to HiGHS, which small cases seldom reach otherwise."""
-    monkeypatch.setattr(shuffle, "quick_bounds", lambda s, placements, order, start: start)
+    monkeypatch.setattr(solver, "quick_bounds", lambda s, placements, order, start: start)
 
 
 def test_uncoded_costs_equal_the_best_of_all_assignments():
@@ -46,7 +52,7 @@ def test_uncoded_costs_equal_the_best_of_all_assignments():
             rng, rng.integers(2, 11), K, rng.integers(K, 7), rng.integers(1, 9), rng.random()
         )
         intermediate, fewest = over_assignments(functions, held)
-        assert shuffle_of(functions, held).cheapest.cost[0] == intermediate
+        assert solver_of(functions, held).cheapest.cost[0] == intermediate
         assert bounds_of(functions, held) == (fewest, fewest)
 
 
@@ -58,7 +64,7 @@ def test_intermediate_equals_scipys_assignment(inputs):
         functions, held = random_case(rng, rng.integers(2, 3 * n + 2), K, n, inputs, rng.random() ** 2)
         # Nodes that hold far more than others are fought over, which is what makes prices rise.
         held[:, : rng.integers(1 + n // 4)] |= rng.random((len(held), 1)) < 0.7
-        cheapest, costs = shuffle_of(functions, held).cheapest, lacking(functions, held)
+        cheapest, costs = solver_of(functions, held).cheapest, lacking(functions, held)
         assert (cheapest.uncovered[0], cheapest.cost[0]) == (least_sum(costs > 0), least_sum(costs))
 
 
@@ -129,10 +135,10 @@ def test_tiny_codes_are_the_shortest_of_all(count):
         functions, held = random_case(
             rng, 6, K, K + rng.integers(2), rng.integers(2, 5), rng.uniform(0.3, 0.6)
         )
-        shuffles = shuffle_of(functions, held)
-        length = shuffles.coded().length[0]
+        found = solver_of(functions, held)
+        length = found.coded().length[0]
         assert length == coded_by_subsets(functions, held)
-        gains += length < shuffles.raw().upper[0]
+        gains += length < found.raw().upper[0]
     assert gains > count / 20
 
 
@@ -149,8 +155,8 @@ def test_means_over_every_placement_are_the_exact_ones(name):
     multisets = list(itertools.combinations_with_replacement(range(2**m), n))
     orders = [math.factorial(n) / math.prod(map(math.factorial, Counter(one).values())) for one in multisets]
     held = np.array(multisets)[:, None] >> np.arange(m)[:, None] & 1
-    shuffles = shuffle.CostSolver(workload, n, (held @ (1 << np.arange(n))).astype(np.uint32)[..., None])
-    bounds, intermediate = shuffles.raw(), shuffles.cheapest.cost
+    found = solver.CostSolver(workload, n, (held @ (1 << np.arange(n))).astype(np.uint32)[..., None])
+    bounds, intermediate = found.raw(), found.cheapest.cost
     assert (bounds.lower == bounds.upper).all()
     weights = np.where(intermediate < 0, 0, orders)
     totals = np.zeros((m * n + 1, 3))

@@ -132,6 +132,9 @@ def test_a_bad_placement_is_refused(placement, cause):
 
 def test_the_command_prints_the_example(capsys):
     assert execute(["solve", *EXAMPLE]) == 0
+    summary = capsys.readouterr().out
+    assert "T = 2" in summary and "node4" not in summary
+    assert execute(["solve", *EXAMPLE, "--all"]) == 0
     out, err = capsys.readouterr()
     assert all(text in out for text in ("Y = 3", "T′ = 3", "T = 2", "Coded broadcasts = 2", "node4", "D, E"))
     assert "no function needs them: F" in err
@@ -162,7 +165,8 @@ def test_the_command_prints_the_example(capsys):
 def test_the_command_words_each_outcome(workload, placement, expected, tmp_path, capsys):
     (tmp_path / "w").write_text(workload)
     (tmp_path / "p").write_text(placement)
-    assert execute(["solve", "--workload", tmp_path / "w", "--placement", tmp_path / "p", "--header", 0]) == 0
+    files = ["--workload", tmp_path / "w", "--placement", tmp_path / "p"]
+    assert execute(["solve", *files, "--header", 0, "--all"]) == 0
     assert expected in capsys.readouterr().out
 
 
