@@ -1,4 +1,4 @@
-"""How much data on each node, or how many nodes, spares a workload the shuffle."""
+"""What a workload needs to avoid a shuffle: data on each node, nodes, replicas or capacity."""
 
 from .question import plan
 

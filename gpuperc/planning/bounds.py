@@ -15,16 +15,20 @@ _MANY_NODES = 2**62
 _STEPS_OF_P = 2**52
 
 
+def functions_by_inputs(workload: Workload) -> dict[int, int]:
+    """How many functions have each number of inputs."""
+    if workload.fewest_inputs == workload.inputs:
+        return {workload.inputs: workload.K}
+    return {inputs: count for inputs, count in enumerate(np.bincount(workload.arities).tolist()) if count}
+
+
 def fixed_success(workload: Workload, n: int, p: float) -> float:
     """P(no shuffle) when each function has n // K nodes of its own. Flexible assignment does no worse."""
     if n < workload.K:
         return 0.0
-    uniform = workload.fewest_inputs == workload.inputs
-    counts = {workload.inputs: workload.K} if uniform else dict(enumerate(np.bincount(workload.arities)))
     return math.prod(
         float(fixed_success_probability(count, p, n // workload.K, inputs))
-        for inputs, count in counts.items()
-        if count
+        for inputs, count in functions_by_inputs(workload).items()
     )
 
 
@@ -39,6 +43,37 @@ def best_success(workload: Workload, n: int, p: float) -> float:
     if n < workload.K:
         return 0.0
     return min(hub_success(workload, n, p), 1 - float(isolated_probability(n, p, workload.inputs)))
+
+
+def fixed_failure(workload: Workload, n: int, p: float) -> float:
+    """1 − `fixed_success`. Like the next two, it keeps its digits where it is tiny."""
+    if n < workload.K:
+        return 1.0
+    log_success = sum(
+        special.xlog1py(count, -isolated_probability(n // workload.K, p, inputs))
+        for inputs, count in functions_by_inputs(workload).items()
+    )
+    return -math.expm1(log_success)
+
+
+def hub_failure(workload: Workload, n: int, p: float) -> float:
+    degree = workload.largest_degree
+    return float(special.betaincc(degree, n - degree + 1, p)) if n >= degree else 1.0
+
+
+def best_failure(workload: Workload, n: int, p: float) -> float:
+    if n < workload.K:
+        return 1.0
+    return max(hub_failure(workload, n, p), float(isolated_probability(n, p, workload.inputs)))
+
+
+def likely_failure(workload: Workload, n: int, p: float) -> float:
+    """A first guess at a small chance of a shuffle: the mean of Z, plus `hub_failure`."""
+    isolated = sum(
+        count * float(isolated_probability(n, p, inputs))
+        for inputs, count in functions_by_inputs(workload).items()
+    )
+    return isolated + hub_failure(workload, n, p)
 
 
 Success = Callable[[Workload, int, float], float]

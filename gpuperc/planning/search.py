@@ -13,10 +13,11 @@ from ..errors import GpupercError
 from ..model.limits import MAX_NODES
 from .steps import Trials, enough_trials
 
-# The chances with which the successive tests of one end of an interval may err. They sum to 2.5%.
+# An end of the interval for n gets up to three tests, which may err with these chances. They sum to 2.5%.
 _RISKS = (0.02, 0.004, 0.001)
-# In standard errors. Far enough from the estimate that the first test of an end mostly passes.
+# How many standard errors from the estimate an end is first tested. At this distance it mostly passes.
 _REACH = 3.7
+# An estimate that lies more than this share from the n of its trials is made again from closer by.
 _LONGEST_SCALING = 0.02
 
 
@@ -29,27 +30,36 @@ class Needed:
     high: float
 
 
-def needed_p(trials: Trials, n: int, target: float, count: int, low: float, high: float) -> Needed:
-    """The quantile of the critical p, which is known to lie from `low` to `high`."""
+def clamped(needed: Needed, floor: float, ceiling: float) -> Needed:
+    """Kept within two exact bounds, and with its value inside its interval."""
+    low, high = sorted(min(max(end, floor), ceiling) for end in (needed.low, needed.high))
+    return Needed(None if needed.value is None else min(max(needed.value, low), high), low, high)
+
+
+def needed_p(trials: Trials, n: int, target: float, count: int, known: Needed) -> Needed:
+    """The quantile of the critical p, which lies within the exact bounds `known`."""
     sample = CriticalSample(trials.critical("Finding p", n, count))
-    if found := sample.quantile(target):
-        return _within(low, high, found.value, found.low, found.high)
-    # The furthest quantile that the trials do reach still bounds this one on one side.
+    needed = known
+    # If the trials do not reach this quantile, the furthest one that they do reach bounds it on one side.
     furthest = (0.99 * ALPHA / 2) ** (1 / count)
-    if target > 0.5 and (found := sample.quantile(min(furthest, target))):
-        return _within(low, high, None, found.low, high)
-    if target < 0.5 and (found := sample.quantile(max(1 - furthest, target))):
-        return _within(low, high, None, low, found.high)
-    return Needed(None, low, high)
+    if found := sample.quantile(target):
+        needed = Needed(found.value, found.low, found.high)
+    elif target > 0.5 and (found := sample.quantile(min(furthest, target))):
+        needed = Needed(None, found.low, known.high)
+    elif target < 0.5 and (found := sample.quantile(max(1 - furthest, target))):
+        needed = Needed(None, known.low, found.high)
+    return clamped(needed, known.low, known.high)
 
 
-def needed_n(trials: Trials, p: float, target: float, count: int, low: int, high: int) -> Needed:
-    """The least n that meets the target, which is known to lie from `low` to `high`.
+def needed_n(trials: Trials, p: float, target: float, count: int, known: Needed) -> Needed:
+    """The least n that meets the target, which lies within the exact bounds `known`.
 
     Critical trials say where it should be. Fresh trials then show that one n is too few and another
     enough. Success never falls as nodes are added, so the interval rests on those tests and on no model.
     """
-    near, exponent = _locate(trials, p, target, max(count // 25, min(count, 12)), low, high)
+    low = int(known.low)
+    high = int(known.high)
+    near, exponent = _locate(trials, p, target, max(count // 25, min(count, 12)), known)
     sample = trials.critical(f"Estimating from n = {near:,}", near, count)
 
     def nodes_for(level: float) -> float:
@@ -59,32 +69,31 @@ def needed_n(trials: Trials, p: float, target: float, count: int, low: int, high
     # The exponent is itself an estimate, so scaling a long way with it would add to the error.
     closer = min(round(nodes_for(target)), MAX_NODES)
     if abs(closer - near) > max(1, _LONGEST_SCALING * near):
-        near, sample = closer, trials.critical(f"Estimating from n = {closer:,}", closer, count)
+        near = closer
+        sample = trials.critical(f"Estimating from n = {near:,}", near, count)
 
-    def shown(n: int, risk: float, enough: bool) -> bool:
+    def limits(n: int, risk: float) -> Rate:
         # Later tests are stricter, and need more trials for that.
         rate = trials.success(f"Testing n = {n:,}", n, p, count if risk == _RISKS[0] else 2 * count)
-        limits = Rate.of(rate.count, rate.trials, 2 * risk)
-        return limits.low >= target if enough else limits.high < target
+        return Rate.of(rate.count, rate.trials, 2 * risk)
 
-    # The arcsine makes a rate's standard error the same at every level.
-    angle, reach = math.asin(math.sqrt(target)), _REACH / (2 * math.sqrt(count))
-    edge = math.sqrt(0.1 / count)
-    below, above = (
-        math.sin(min(max(angle + step, edge), math.pi / 2 - edge)) ** 2 for step in (-reach, reach)
-    )
     estimate = nodes_for(target)
-    too_few = _first_shown(lambda n, risk: shown(n, risk, False), estimate, nodes_for(below), low - 1)
+    below = nodes_for(_shifted(target, -_REACH, count))
+    too_few = _first_shown(lambda n, risk: limits(n, risk).high < target, estimate, below, low - 1)
     enough = high
     if count * (1 - target) >= -math.log(_RISKS[0]):
-        enough = _first_shown(lambda n, risk: shown(n, risk, True), estimate, nodes_for(above), high)
+        above = nodes_for(_shifted(target, _REACH, count))
+        enough = _first_shown(lambda n, risk: limits(n, risk).low >= target, estimate, above, high)
     value = math.ceil(estimate) if count >= enough_trials(target) else None
-    return _within(low, high, value, too_few + 1, enough)
+    return clamped(Needed(value, too_few + 1, enough), low, high)
 
 
-def _within(floor: float, ceiling: float, value: float | None, low: float, high: float) -> Needed:
-    low, high = sorted(min(max(end, floor), ceiling) for end in (low, high))
-    return Needed(None if value is None else min(max(value, low), high), low, high)
+def _shifted(rate: float, standard_errors: float, count: int) -> float:
+    """A rate moved by so many standard errors of `count` trials, but kept from 0 and 1."""
+    # As an angle, a rate has the same standard error at every level.
+    angle = math.asin(math.sqrt(rate)) + standard_errors / (2 * math.sqrt(count))
+    edge = math.sqrt(0.1 / count)
+    return math.sin(min(max(angle, edge), math.pi / 2 - edge)) ** 2
 
 
 def _first_shown(shown: Callable[[int, float], bool], estimate: float, first: float, known: int) -> int:
@@ -100,33 +109,37 @@ def _first_shown(shown: Callable[[int, float], bool], estimate: float, first: fl
     return known
 
 
-def _locate(trials: Trials, p: float, target: float, count: int, low: int, high: int) -> tuple[int, float]:
+def _locate(trials: Trials, p: float, target: float, count: int, known: Needed) -> tuple[int, float]:
     """An n near the answer, by bisection, and the e for which n goes as p^(−e) there."""
     workload = trials.workload
-    exponent, fewest, most = float(workload.inputs), low - 1, min(high, MAX_NODES)
-    typical: dict[int, tuple[float, float]] = {}
-    n = min(max(usual_nodes(trials.workload.K, workload.inputs, p, target), low), most)
+    exponent = float(workload.inputs)
+    too_few = int(known.low) - 1
+    enough = min(int(known.high), MAX_NODES)
+    log_means: dict[int, tuple[float, float]] = {}
+    n = min(max(usual_nodes(workload.K, workload.inputs, p, target), too_few + 1), enough)
     while True:
         sample = trials.critical("Trying one size after another", n, count)
-        typical[n] = _log_mean(sample)
+        log_means[n] = _log_mean(sample)
         if _quantile(sample, target, workload.inputs) <= p:
-            most = n
+            enough = n
         elif n == MAX_NODES:
             raise GpupercError(f"the target cannot be met at p = {p:g} within the limit of {n:,} nodes")
         else:
-            fewest = n
-        if fewest in typical and most in typical and fewest < most:
-            (larger, error), (smaller, other_error) = typical[fewest], typical[most]
+            too_few = n
+        if too_few in log_means and enough in log_means and too_few < enough:
+            larger, error = log_means[too_few]
+            smaller, other_error = log_means[enough]
             noise = math.hypot(error, other_error)
             if larger - smaller < noise:
-                return (fewest + most + 1) // 2, exponent
+                return (too_few + enough + 1) // 2, exponent
             if larger - smaller > 6 * noise:
-                exponent = math.log(most / fewest) / (larger - smaller)
-        if most - fewest <= 1:
-            return most, exponent
+                exponent = math.log(enough / too_few) / (larger - smaller)
+        if enough - too_few <= 1:
+            return enough, exponent
         # A trial costs more the more nodes it has, so the search stays within a factor of two of the last.
-        n = min(max(round(math.sqrt((fewest + 1) * most)), n // 2, fewest + 1), 2 * n, most)
-        n -= n in typical
+        n = min(max(round(math.sqrt((too_few + 1) * enough)), n // 2, too_few + 1), 2 * n, enough)
+        if n in log_means:
+            n -= 1
 
 
 def usual_nodes(K: int, inputs: int, p: float, target: float) -> int:
