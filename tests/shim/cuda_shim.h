@@ -123,3 +123,4 @@ SHIM_ATOMIC(atomicExch, value)
 inline unsigned atomicCAS(unsigned* place, unsigned expected, unsigned value) {
   return shim::atomically(place, [=](unsigned old) { return old == expected ? value : old; });
 }
+inline void __threadfence() {}

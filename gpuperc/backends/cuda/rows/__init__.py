@@ -4,10 +4,12 @@ from ....model.point import Point
 from .direct import DirectRows
 from .interface import RowSource
 from .placement import PlacementRows
+from .swept import SweptRows
 
 ROW_SOURCES: dict[str, RowSource] = {
     "placement": PlacementRows(),
     "direct": DirectRows(),
+    "swept": SweptRows(),
 }
 
 
