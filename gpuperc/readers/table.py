@@ -216,6 +216,3 @@ def _classify(code_of: dict[str, int]) -> tuple[NDArray[np.int8], Codes]:
 def _word(field: str) -> str:
     field = unicodedata.normalize("NFC", field.strip().lstrip("\ufeff").replace("\xa0", " "))
     return canonical(field[1:-1] if len(field) > 2 and field[0] == field[-1] == "'" else field)
-
-
-Rows = FieldTable
