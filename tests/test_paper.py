@@ -10,15 +10,15 @@ from matplotlib.figure import Figure
 
 from gpuperc import analyze, plot
 from gpuperc.report.text import lines_of
-from gpuperc.sweeps.spec import job_of
+from gpuperc.sweeps.spec import parse_run
 
 ROOT = Path(__file__).parents[1]
 RESULT = ROOT / "runs" / "paper-cpu.h5"
 
 
 def trials_of(name):
-    requests = job_of(ROOT / "runs" / f"{name}.toml", {}).sweeps.requests
-    return {point: request.trials for point, request in requests.items()}
+    requests = parse_run(ROOT / "runs" / f"{name}.toml", {}).requests
+    return {request.point: request.trials for request in requests}
 
 
 @pytest.fixture(scope="module")
