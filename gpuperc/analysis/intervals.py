@@ -16,6 +16,7 @@ Z = float(special.ndtri(1 - ALPHA / 2))
 # A file holds thousands of comparisons, so "beyond noise" asks each for far more than 95%.
 NOISE = 1e-6
 REJECTED_BELOW = 0.01
+_SMALLEST_WITHOUT_EXPONENT = 2e-4
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,14 @@ class Estimate:
         """`number` to the decimal place that this interval warrants."""
         half_width = min(filter(None, (self.value - self.low, self.high - self.value)), default=0)
         half_width = max(half_width, (self.high - self.low) / 100)
-        if not 0 < half_width < math.inf or max(abs(self.low), abs(self.high)) < 2e-4:
+        if not 0 < half_width < math.inf:
             return f"{number:.3g}"
-        return f"{number:z,.{max(0, -math.floor(math.log10(half_width / 3)))}f}"
+        decimals = -math.floor(math.log10(half_width / 3))
+        if max(abs(self.low), abs(self.high)) >= _SMALLEST_WITHOUT_EXPONENT:
+            return f"{number:z,.{max(decimals, 0)}f}"
+        if number == 0:
+            return "0"
+        return f"{number:.{max(decimals + math.floor(math.log10(abs(number))), 2)}e}"
 
     def __str__(self) -> str:
         return f"{self.rounded(self.value)} [{self.rounded(self.low)}, {self.rounded(self.high)}]"

@@ -51,12 +51,14 @@ class CriticalBins:
 
 @dataclass(frozen=True)
 class SizeCounts:
-    """All the plain counts of one size. A size that has only rare tails has neither kind."""
+    """Everything that was counted at one size."""
 
     size: Size
     grid: list[PointCounts]
     """In order of the amount of replication."""
     critical: CriticalBins | None
+    rare: list[PointResult]
+    """These are weighted estimates, and are never added to plain counts."""
 
 
 def pool(entries: Sequence[PointResult]) -> list[SizeCounts]:
@@ -91,7 +93,8 @@ def _size_counts(size: Size, entries: list[PointResult]) -> SizeCounts:
         lambda entry: getattr(entry.point, parameter) if parameter else 0,
     )
     grid = [_point_counts(by_amount[amount]) for amount in sorted(by_amount)]
-    return SizeCounts(size, grid, _critical_bins(critical) if critical else None)
+    rare = [entry for entry in entries if entry.point.rare is not None]
+    return SizeCounts(size, grid, _critical_bins(critical) if critical else None, rare)
 
 
 def _sums(entries: Iterable[PointResult], statistics: Iterable[str]) -> dict[str, Histogram]:

@@ -45,7 +45,7 @@ class Setting:
             law_name = f"{parameter} by degree"
             details.append("by degree")
         else:
-            law_name = f"fixed {parameter}" if law.has_whole_values else "independent"
+            law_name = f"fixed {parameter}" if law.has_whole_values else law.name
         if point.capacity > 1:
             details.append(f"capacity {point.capacity:,}")
         if point.failures:

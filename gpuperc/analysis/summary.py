@@ -20,6 +20,8 @@ from .paper.claims import Claim
 from .paper.scorecard import scorecard_of
 from .points import PointSummary, summary_of
 from .pooling import SizeCounts, pool
+from .rare import RareTail, rare_tails
+from .rare_rates import RateFunction, rare_rates
 from .scaling import LoosenessScaling, Scaling, looseness_of, scaling_of
 from .sharing import Sharing, sharing_of
 from .sizes import Size
@@ -44,6 +46,8 @@ class Analysis:
     points: tuple[PointSummary, ...]
     concentration: tuple[Concentration, ...]
     looseness: tuple[LoosenessScaling, ...]
+    rare: tuple[RareTail, ...]
+    rare_rates: tuple[RateFunction, ...]
     scorecard: tuple[Claim, ...]
     notes: tuple[str, ...]
     seeds: tuple[int, ...]
@@ -52,7 +56,7 @@ class Analysis:
 
     @property
     def sizes(self) -> list[Size]:
-        return list(dict.fromkeys(item.size for item in (*self.thresholds, *self.points)))
+        return list(dict.fromkeys(item.size for item in (*self.thresholds, *self.points, *self.rare)))
 
     def as_dict(self) -> dict[str, Any]:
         """Plain lists, dicts and finite numbers, as `gpuperc analyze --json` prints them."""
@@ -88,6 +92,7 @@ def analyze(*sources: Results | str | PathLike[str]) -> Analysis:
     grid = [(at_size.size, counts) for at_size in pools for counts in at_size.grid]
     points = tuple(summary_of(size, counts) for size, counts in grid)
     concentration = tuple(concentration_of(size, counts) for size, counts in grid)
+    rare = tuple(tail for at_size in pools for tail in _rare_tails(at_size))
     return Analysis(
         trials=sum(entry.trials for entry in distinct(entries)),
         thresholds=tuple(thresholds),
@@ -97,8 +102,14 @@ def analyze(*sources: Results | str | PathLike[str]) -> Analysis:
         points=points,
         concentration=concentration,
         looseness=looseness_of(concentration),
+        rare=rare,
+        rare_rates=rare_rates(rare),
         scorecard=scorecard_of(
-            thresholds=thresholds, other_thresholds=others, points=points, concentration=concentration
+            thresholds=thresholds,
+            other_thresholds=others,
+            points=points,
+            concentration=concentration,
+            rare=rare,
         ),
         notes=tuple(notes_of(entries, [at_size.size for at_size in pools])),
         seeds=tuple(dict.fromkeys(results.seed for results in files)),
@@ -126,6 +137,11 @@ def _no_shuffle(at_size: SizeCounts) -> Iterator[Threshold]:
         yield from_critical(at_size.size, at_size.critical)
     if at_size.grid:
         yield from_grid(Event(NO_SHUFFLE, at_size.size), at_size.grid)
+
+
+def _rare_tails(at_size: SizeCounts) -> tuple[RareTail, ...]:
+    plain = {counts.p: counts.histograms["uncovered"] for counts in at_size.grid}
+    return rare_tails(at_size.size, at_size.rare, plain)
 
 
 def _uncertainty(threshold: Threshold) -> float:

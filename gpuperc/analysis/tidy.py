@@ -1,11 +1,12 @@
 """The named tables of an analysis, which `analyze --csv NAME` prints and `to_pandas(NAME)` returns."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..errors import GpupercError
 from ..model.statistics import Exactness
-from .intervals import GoodnessOfFit
+from .intervals import Estimate, GoodnessOfFit
 from .points import PointSummary
 from .sizes import AtSize, Size
 from .thresholds import LEVELS, Threshold
@@ -160,6 +161,41 @@ def _tails(analysis: "Analysis") -> TidyTable:
     return TidyTable(kinds, records)
 
 
+def _rare(analysis: "Analysis") -> TidyTable:
+    """A level whose diagnostics fail has no row. One that is known only from above has only `high`."""
+    kinds = (
+        _POINT
+        | columns(Kind.NUMBER, "depth", "trials", "effective_trials")
+        | columns(Kind.TEXT, "side")
+        | columns(Kind.NUMBER, "y")
+        | columns(Kind.MAIN_ESTIMATE, "probability")
+    )
+    records = (
+        _record(tail)
+        | vars(step)
+        | {"probability": step.probability or Estimate(math.nan, 0, tail.upper_limit or 0)}
+        for tail in analysis.rare
+        for step in tail.steps
+        if step.probability or tail.upper_limit is not None
+    )
+    return TidyTable(kinds, records)
+
+
+def _rare_rates(analysis: "Analysis") -> TidyTable:
+    kinds = (
+        columns(Kind.TEXT, "series", "held", "side")
+        | columns(Kind.NUMBER, "share", "K")
+        | columns(Kind.ESTIMATE, "rate", "limit")
+    )
+    records = (
+        vars(function) | vars(at_share) | {"K": K, "rate": rate}
+        for function in analysis.rare_rates
+        for at_share in function.shares
+        for K, rate in zip(at_share.K, at_share.rates, strict=True)
+    )
+    return TidyTable(kinds, records)
+
+
 def _costs(analysis: "Analysis") -> TidyTable:
     kinds = (
         _POINT
@@ -214,6 +250,8 @@ TABLES: dict[str, Callable[["Analysis"], TidyTable]] = {
     "scaling": _scaling,
     "sharing": _sharing,
     "tails": _tails,
+    "rare": _rare,
+    "rare_rates": _rare_rates,
     "costs": _costs,
     "claims": _claims,
 }

@@ -10,7 +10,9 @@ import typer
 from ..errors import GpupercError
 from ..terminal import note, say, stdout
 
-_TABLES = "points, curves, thresholds, other_thresholds, scaling, sharing, tails, costs or claims"
+_TABLES = (
+    "points, curves, thresholds, other_thresholds, scaling, sharing, tails, rare, rare_rates, costs or claims"
+)
 
 
 def analyze(
@@ -47,6 +49,11 @@ def analyze(
         note(f"wrote {report}")
     if table is not None:
         tidy.tidy_table(analysis, table).write_csv(sys.stdout)
+        if table == "rare":
+            from ..report.findings import missing_rare_findings
+
+            for sentence in missing_rare_findings(analysis):
+                note(sentence)
     elif as_json:
         print(json.dumps(analysis.as_dict(), allow_nan=False))
     else:

@@ -8,7 +8,7 @@ from ..analysis.sizes import grouped, place
 from ..analysis.summary import Analysis
 from .chart import Chart, Curve
 from .cluster_curves import busiest_axis, cluster_points, curves_along
-from .findings import main_series
+from .main_results import main_rare_tails, main_series
 
 _PROBABILITY = {0.0: "0", 0.5: "0.5", 1.0: "1"}
 _MOST_SIZES = 5
@@ -88,6 +88,12 @@ def tail_chart(analysis: Analysis) -> Chart | None:
         ]
         return _tails(place(point), sides)
     return None
+
+
+def rare_chart(analysis: Analysis) -> Chart | None:
+    tails = main_rare_tails(analysis.rare, analysis.concentration)
+    sides = [[(step.y, step.probability.value) for step in tail.steps if step.probability] for tail in tails]
+    return _tails(place(tails[0]), sides) if tails else None
 
 
 def _tails(where: str, sides: Sequence[Sequence[tuple[int, float]]]) -> Chart | None:

@@ -4,17 +4,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..analysis import theory
-from ..analysis.concentration import AZUMA, MCDIARMID, MCDIARMID_BY_FUNCTION, deepest_first, tail_bounds
-from ..analysis.sizes import grouped, of_the_papers_model, place
+from ..analysis.sizes import grouped, of_the_papers_model
 from ..analysis.summary import Analysis
-from ..terminal import counted
 from .drawing import (
-    BLUE,
-    GREEN,
-    ORANGE,
-    RED,
     THEORY,
-    Entry,
     SizeStyles,
     error_bars,
     label,
@@ -24,7 +17,6 @@ from .drawing import (
 
 # Beyond this many covering nodes, the share of uncovered functions is too small to see.
 _MOST_COVERING = 6
-_BOUND_COLOURS = {AZUMA: RED, MCDIARMID: ORANGE, MCDIARMID_BY_FUNCTION: GREEN}
 
 
 def uncovered(analysis: Analysis, ax: Axes) -> bool:
@@ -48,42 +40,6 @@ def uncovered(analysis: Analysis, ax: Axes) -> bool:
         )
     power = 2 if all(point.size.inputs == 2 for point in points) else "d"
     label(ax, f"$np^{power}$", "mean $Y/K$", entries)
-    return True
-
-
-def tails(analysis: Analysis, ax: Axes) -> bool:
-    """One point: of those at which Y varies widely, the one whose trials reach deepest."""
-    varying = deepest_first(analysis.concentration)
-    if not varying:
-        return False
-    point = varying[0]
-    steps = [*point.lower.steps, *point.upper.steps]
-    seen = [step for step in steps if step.probability.count]
-    unseen = [step for step in steps if not step.probability.count]
-    mean = point.mean.value
-    measured = error_bars(
-        ax, [s.value - mean for s in seen], [s.probability for s in seen], color=BLUE, markersize=2.5
-    )
-    entries: list[Entry] = [(measured, counted(point.trials, "trial"))]
-    if unseen:
-        limits = ax.plot(
-            [s.value - mean for s in unseen],
-            [s.probability.high for s in unseen],
-            "v",
-            color=BLUE,
-            mfc="w",
-            markersize=4,
-        )
-        entries.append((limits[0], "unseen: upper limit"))
-    for side in (point.lower.steps, point.upper.steps):
-        (fit,) = ax.plot([s.value - mean for s in side], [s.fitted or 0 for s in side], zorder=1, **THEORY)
-    entries.append((fit, "normal fit"))
-    a = np.linspace(min(step.value for step in steps), max(step.value for step in steps), 200) - mean
-    for name, bound in tail_bounds(point.size, a).items():
-        entries.append((ax.plot(a, bound, color=_BOUND_COLOURS[name], linewidth=1.1)[0], name))
-    ax.set_ylim(0.1 / point.trials, 2)
-    log_scale(ax, "y")
-    label(ax, r"$Y - \mathrm{E}\,Y$", "tail probability", entries, place(point))
     return True
 
 

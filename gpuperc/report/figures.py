@@ -13,11 +13,20 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..analysis.rare_rates import rare_rates
 from ..analysis.scaling import looseness_of, scaling_of
 from ..analysis.summary import Analysis, check_analysis
 from ..errors import GpupercError
 from ..model.parameters import probability
-from . import cluster_curves, cluster_figures, concentration_figures, cost_figures, threshold_figures
+from . import (
+    cluster_curves,
+    cluster_figures,
+    concentration_figures,
+    cost_figures,
+    rare_figures,
+    tail_figure,
+    threshold_figures,
+)
 from .drawing import ignoring_missing_glyphs
 from .files import path_of, write_whole
 
@@ -69,9 +78,14 @@ FIGURES = {
         "The mean share of functions left uncovered, with its limit for functions that share no message.",
     ),
     "tails": Kind(
-        concentration_figures.tails,
+        tail_figure.tails,
         "a point at which Y varies",
-        "Both tails of Y at one point, with exact intervals, beside the bounds.",
+        "Both tails of Y at one point, from plain trials and any rare estimates, beside the bounds.",
+    ),
+    "rate_function": Kind(
+        rare_figures.rate_function,
+        "rare tails at two sizes with the same np²",
+        "The rate −ln P / K of the far tails at each size, and its extrapolation to large K.",
     ),
     "looseness": Kind(
         concentration_figures.looseness,
@@ -216,7 +230,8 @@ def _narrowed(analysis: Analysis, wanted: dict[str, Any], p: float | None) -> An
 
     thresholds = matching(analysis.thresholds)
     concentration = matching(analysis.concentration)
-    if not concentration and (p is not None or not thresholds):
+    rare = matching(analysis.rare)
+    if not concentration and not rare and (p is not None or not thresholds):
         asked = ", ".join(
             f"{name} = {value}" for name, value in (wanted | {"p": p}).items() if value is not None
         )
@@ -230,4 +245,6 @@ def _narrowed(analysis: Analysis, wanted: dict[str, Any], p: float | None) -> An
         points=matching(analysis.points),
         concentration=concentration,
         looseness=looseness_of(concentration),
+        rare=rare,
+        rare_rates=rare_rates(rare),
     )

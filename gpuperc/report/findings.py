@@ -6,17 +6,13 @@ from ..analysis.concentration import deepest_first
 from ..analysis.intervals import Estimate
 from ..analysis.points import PointSummary
 from ..analysis.sharing import Sharing
-from ..analysis.sizes import grouped, place, series_of
+from ..analysis.sizes import grouped, place
 from ..analysis.summary import Analysis
-from ..analysis.thresholds import Threshold
 from ..terminal import counted
 from .cluster_curves import cluster_points
+from .main_results import main_series
+from .rare import event_text
 from .table import Bounded, Percent, parts_of
-
-
-def main_series(thresholds: Sequence[Threshold]) -> tuple[str, list[Threshold]]:
-    """The series with the most sizes, and its name."""
-    return max(series_of(thresholds).items(), key=lambda pair: len(pair[1]))
 
 
 def threshold_findings(analysis: Analysis) -> Iterator[str]:
@@ -153,6 +149,29 @@ def tail_findings(analysis: Analysis) -> Iterator[str]:
             f"On average {point.mean} functions need a shuffle ({place(point)}). Azuma's bound allows "
             f"{point.lower.looseness} times the variance that the lower tail shows."
         )
+
+
+def rare_findings(analysis: Analysis) -> Iterator[str]:
+    """The deepest estimate of each side."""
+    measured = [
+        (tail, step, step.probability)
+        for tail in analysis.rare
+        if (step := tail.deepest) and step.probability
+    ]
+    for alike in grouped(measured, lambda found: found[0].side).values():
+        tail, step, probability = min(alike, key=lambda found: found[2].value)
+        text = f"{event_text(tail.side, step.y)} is {probability} ({place(tail)})"
+        if step.lemma_1_orders:
+            text += f", and Lemma 1's bound is {step.lemma_1_orders} orders of magnitude above that"
+        elif step.azuma_orders:
+            text += f", and Azuma's bound is {step.azuma_orders} orders of magnitude above that"
+        yield f"{text}."
+
+
+def missing_rare_findings(analysis: Analysis) -> Iterator[str]:
+    for tail in analysis.rare:
+        for message in tail.messages:
+            yield f"{place(tail)}, {tail.side}: {message}"
 
 
 def claim_findings(analysis: Analysis) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """What to show first: the findings, the one curve and the one table that suit what was run."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..analysis.summary import Analysis
 from ..terminal import counted
@@ -10,6 +10,7 @@ from .chart import Chart
 from .cluster_tables import cluster_overview
 from .cost_tables import cost_overview
 from .point_tables import rate_table
+from .rare_tables import rare_tables
 from .table import Table
 from .threshold_tables import median_table
 
@@ -35,6 +36,11 @@ class _Subject:
     """The first that has something to draw is shown."""
 
 
+def _rare_overview(analysis: Analysis) -> Table:
+    table = next(rare_tables(analysis.rare, rates=())).without("effective trials", "McDiarmid", "proxy")
+    return replace(table, caption="A bound's column says by how many orders of magnitude it is too high.")
+
+
 _THRESHOLDS = _Subject(
     [findings.threshold_findings, findings.scaling_findings, findings.missed_threshold_findings],
     lambda analysis: median_table(analysis).without("trials"),
@@ -44,6 +50,11 @@ _CLUSTER = _Subject(
     [findings.local_share_findings], cluster_overview, [charts.local_share_chart, charts.success_chart]
 )
 _COSTS = _Subject([findings.cost_findings], cost_overview, [charts.broadcast_chart])
+_RARE = _Subject(
+    [findings.rare_findings, findings.missing_rare_findings],
+    _rare_overview,
+    [charts.rare_chart],
+)
 _POINTS = _Subject(
     [findings.point_findings, findings.tail_findings, findings.missed_threshold_findings],
     rate_table,
@@ -56,6 +67,7 @@ _OTHER_TOPICS = (
     findings.scaling_findings,
     findings.sharing_findings,
     findings.claim_findings,
+    findings.rare_findings,
     findings.cost_findings,
     findings.tail_findings,
 )
@@ -79,12 +91,16 @@ def overview_of(analysis: Analysis) -> Overview:
 
 
 def _subject_of(analysis: Analysis) -> _Subject:
-    """Costs and clusters must be asked for, so they lead, unless the file is a study of many thresholds."""
+    """Rare tails, costs and clusters must be asked for, so they lead, unless thresholds outnumber them."""
     with_costs = {point.size for point in analysis.points if point.fixed or point.flexible}
     clusters = {point.size for point in analysis.points if not point.size.is_the_papers}
+    with_rare = {tail.size for tail in analysis.rare}
+    special = with_costs | clusters | with_rare
     measured = {threshold.size for threshold in analysis.thresholds if threshold.median}
-    if len(measured - with_costs - clusters) > len(with_costs | clusters):
+    if len(measured - special) > len(special):
         return _THRESHOLDS
+    if with_rare:
+        return _RARE
     if with_costs and clusters <= with_costs:
         return _COSTS
     if clusters:

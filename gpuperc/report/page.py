@@ -71,11 +71,15 @@ def _page(analysis: Analysis) -> Iterator[str]:
     yield f"<title>gpuperc report</title><style>{_STYLE}</style></head><body>"
     yield f"<h1>When is no shuffle needed?</h1><p>{escaped(overview.headline)}</p>"
     yield f'<div class="findings">{list_html(overview.findings)}</div>{list_html(analysis.notes)}'
-    yield "<nav>" + " ".join(f'<a href="#{title.lower()}">{title}</a>' for title in titles) + "</nav>"
+    yield "<nav>" + " ".join(f'<a href="#{_anchor(title)}">{title}</a>' for title in titles) + "</nav>"
     for title in titles:
-        yield f'<h2 id="{title.lower()}">{title}</h2>'
+        yield f'<h2 id="{_anchor(title)}">{title}</h2>'
         yield from sections[title]
     yield "</body></html>"
+
+
+def _anchor(title: str) -> str:
+    return title.lower().replace(" ", "-")
 
 
 def _scorecard(claims: Sequence[Claim]) -> Iterator[str]:

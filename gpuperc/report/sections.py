@@ -7,6 +7,7 @@ from ..analysis.summary import Analysis
 from .cluster_tables import cluster_tables
 from .cost_tables import cost_tables
 from .point_tables import concentration_tables, rate_table
+from .rare_tables import rare_tables
 from .scaling_tables import scaling_tables, sharing_tables
 from .table import Table
 from .threshold_tables import threshold_tables
@@ -31,5 +32,6 @@ def sections_of(analysis: Analysis) -> list[Section]:
         section("Scaling", ["threshold", "scaling", "collapse", "distance"], scaling_tables(analysis)),
         section("Sharing", ["sharing"], sharing_tables(analysis)),
         section("Concentration", ["uncovered", "tails", "looseness"], concentration_tables(analysis)),
+        section("Far tails", ["rate_function"], rare_tables(analysis.rare, analysis.rare_rates)),
         section("Costs", ["regimes", "fixed_threshold", "broadcasts", "coding"], cost_tables(analysis)),
     ]

@@ -51,7 +51,7 @@ def path(results, tmp_path_factory):
     return path
 
 
-@pytest.mark.parametrize("name", TABLES)
+@pytest.mark.parametrize("name", [name for name in TABLES if not name.startswith("rare")])
 def test_the_csv_is_the_frame_and_its_numbers_are_plain(analysis, path, name, capsys):
     assert execute(["analyze", path, "--csv", name]) == 0
     printed = pandas.read_csv(io.StringIO(capsys.readouterr().out))

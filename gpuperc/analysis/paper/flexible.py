@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from ...terminal import counted
 from .. import theory
 from ..concentration import AZUMA, FLOOR_AT_ONE_COVER, FLOOR_BELOW_THRESHOLD, Concentration
 from ..events import NO_OUTAGE
-from ..intervals import fit_line
+from ..intervals import Rate, fit_line
 from ..points import PointSummary
+from ..rare import RareTail
 from ..scaling import alike_across_sizes, measured_series, scaling_of
 from ..sizes import place, series_of
 from ..thresholds import Threshold
@@ -20,8 +22,10 @@ from .claims import (
     of_range,
     within_assumptions,
 )
+from .far_tails import with_lemma_1s_far_tail
 
 _NO_BOUND = " without a degree bound"
+_WELL_COUNTED = 10
 
 
 def theorem_1(thresholds: Sequence[Threshold]) -> Iterator[Claim]:
@@ -47,36 +51,51 @@ def theorem_1(thresholds: Sequence[Threshold]) -> Iterator[Claim]:
         yield Claim("Theorem 1", prediction, remark="thresholds at two sizes or more")
 
 
-def lemma_1(points: Sequence[PointSummary]) -> Iterator[Claim]:
+def lemma_1(points: Sequence[PointSummary], rare: Sequence[RareTail]) -> Iterator[Claim]:
     for admitted, suffix in ((within_assumptions, ""), (lacks_only_bounded_degree, _NO_BOUND)):
         claim = Claim(f"Lemma 1{suffix}", "P(shuffle) ≤ K(1 − p²)^(n − K)", remark="a p well above p_th")
-        checks = [
-            (point, point.no_shuffle.complement(), bound)
-            for point in points
-            if admitted(point.size) and (bound := float(theory.lemma_1_bound(point.K, point.n, point.p))) < 1
-        ]
-        broken = [check for check in checks if check[1].beyond_noise().low > check[2]]
-        # A bound below what the trials can resolve is neither tight nor loose.
-        resolved = [check for check in checks if check[1].count >= 10]
-        resolved = resolved or [check for check in checks if check[2] * check[1].trials > 10]
-        if broken:
-            point, shuffles, bound = max(broken, key=lambda check: check[1].low - check[2])
-        elif resolved:
-            point, shuffles, bound = min(resolved, key=lambda check: check[2] / check[1].high)
-        elif checks:
-            point, shuffles, bound = max(checks, key=lambda check: check[2] / check[1].high)
-        else:
-            if admitted is within_assumptions:
-                yield claim
-            continue
-        # An interval that reaches past the bound has tested it only if the shuffles are well counted.
-        decided = broken or resolved or shuffles.high <= bound
-        yield claim.judged(
-            of_bound(bool(broken), bound / shuffles.high) if decided else "not tested",
-            f"P(shuffle) at {place(point)}",
-            shuffles,
-            f"the bound is {bound:.3g} there; {counted(len(checks), 'point')} checked",
-        )
+        claim = _lemma_1_by_plain_trials(claim, [point for point in points if admitted(point.size)])
+        claim = with_lemma_1s_far_tail(claim, [tail for tail in rare if admitted(tail.size)])
+        if claim.measured or admitted is within_assumptions:
+            yield claim
+
+
+class _BoundCheck(NamedTuple):
+    point: PointSummary
+    shuffles: Rate
+    bound: float
+
+    @property
+    def slack(self) -> float:
+        """The factor by which the bound surely exceeds the chance of a shuffle."""
+        return self.bound / self.shuffles.high
+
+
+def _lemma_1_by_plain_trials(claim: Claim, points: Sequence[PointSummary]) -> Claim:
+    checks = [
+        _BoundCheck(point, point.no_shuffle.complement(), bound)
+        for point in points
+        if (bound := float(theory.lemma_1_bound(point.K, point.n, point.p))) < 1
+    ]
+    if not checks:
+        return claim
+    broken = [check for check in checks if check.shuffles.beyond_noise().low > check.bound]
+    # A bound below what the trials can resolve is neither tight nor loose.
+    resolved = [check for check in checks if check.shuffles.count >= _WELL_COUNTED]
+    resolved = resolved or [check for check in checks if check.bound * check.shuffles.trials > _WELL_COUNTED]
+    if broken:
+        shown = max(broken, key=lambda check: check.shuffles.low - check.bound)
+    elif resolved:
+        shown = min(resolved, key=lambda check: check.slack)
+    else:
+        shown = max(checks, key=lambda check: check.slack)
+    decided = broken or resolved or shown.slack >= 1
+    return claim.judged(
+        of_bound(bool(broken), shown.slack) if decided else "not tested",
+        f"P(shuffle) at {place(shown.point)}",
+        shown.shuffles,
+        f"the bound is {shown.bound:.3g} there; {counted(len(checks), 'point')} checked",
+    )
 
 
 def lemma_2(points: Sequence[Concentration]) -> Iterator[Claim]:
