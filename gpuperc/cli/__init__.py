@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Annotated, NoReturn
+from typing import Annotated, NoReturn, TextIO
 
 import typer
 
@@ -85,23 +85,24 @@ def main() -> NoReturn:
         sys.stdout.reconfigure(errors="backslashreplace")  # it may not be UTF-8
     status = execute(sys.argv[1:])
     gc.freeze()
-    _drop_unwritten_notes()
+    if (error := _flush(sys.stdout)) and not status:
+        status = 1 if isinstance(error, BrokenPipeError) else _fail(f"standard output: {error.strerror}")
+    _flush(sys.stderr)
     if status and threading.active_count() > 1:
         # A trial in flight cannot be interrupted, and Python cannot shut down safely around it.
-        try:
-            sys.stdout.flush()
-        finally:
-            os._exit(status)
+        os._exit(status)
     sys.exit(status)
 
 
-def _drop_unwritten_notes() -> None:
-    """Python would exit with status 120 if text were still waiting for a stderr that has gone away."""
-    try:
-        if sys.stderr is not None:
-            sys.stderr.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+def _flush(stream: TextIO | None) -> OSError | None:
+    """Text that cannot be written is dropped, or Python would try again at exit and give status 120."""
+    if stream is not None:
+        try:
+            stream.flush()
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            return error
+    return None
 
 
 def _fail(message: str, status: int = 1) -> int:

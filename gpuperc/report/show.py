@@ -17,6 +17,7 @@ from ..store.file import PathLike
 from ..terminal import counted, print_table, say
 from .exports import same_trials_as
 from .gaps import gap_lines
+from .rare import result_line
 
 SCREEN_LINES = 40
 _FEWEST_ROWS = 3
@@ -109,7 +110,7 @@ def _tables(entries: list[PointResult]) -> list[_Table]:
         point = entry.point
         trials = f"{entry.trials:,}"
         if point.rare is not None:
-            rare.rows.append((*start, trials, _deepest(entry)))
+            rare.rows.append((*start, trials, result_line(entry)))
         elif point.critical:
             critical.rows.append((*start, trials, _median(entry)))
         elif point.is_the_papers_model:
@@ -159,10 +160,6 @@ def _median(entry: PointResult) -> Estimate | str:
     if median is None:
         return "too few trials"
     return f"{median.value:,.0f} [{median.low:,.0f}, {median.high:,.0f}]" if is_whole else median
-
-
-def _deepest(entry: PointResult) -> str:
-    return "-"
 
 
 def _cost_rows(entry: PointResult) -> Iterator[tuple[object, ...]]:

@@ -28,6 +28,8 @@ def opening_lines(spec: RunSpec, unfinished: list[PendingPoint]) -> list[str]:
 
 
 def idle_line(spec: RunSpec, had_a_file: bool) -> str:
+    if had_a_file and any(request.precision for request in spec.requests):
+        return f"Nothing to do: {spec.output} has all the trials that its precision and its cap call for."
     if had_a_file:
         return f"Nothing to do: {spec.output} has all of this run's trials."
     return "Nothing to do: no trial falls to shard {}/{}.".format(*spec.shard)

@@ -37,22 +37,22 @@ def flag_of(key: str) -> str:
 
 def file_flags(key: str, path: str | os.PathLike[str], reading: dict[str, Any]) -> Flags:
     """The flags that name a file and say how to read it."""
-    name = os.fspath(path)
-    if BUILT_IN.fullmatch(name) or BUILT_IN_LAYOUT.fullmatch(name) or name.startswith("-"):
-        name = os.path.join(".", name)
-    return {key: name} | {option: _text(value) for option, value in reading.items() if value is not None}
+    options = {option: _text(value) for option, value in reading.items() if value is not None}
+    return {key: _as_path(os.fspath(path))} | options
 
 
 def commands_for(results: Results, file_name: str, files: FileFlags, shards: Iterable[Shard]) -> list[str]:
     """Commands that give each point the trials that it holds. `shards` may have run parts of them."""
     shards = sorted(set(shards))
+    # If the same flags gave two things, their file has changed between two runs.
+    uses = Counter(frozenset(flags.items()) for flags in files.values())
+    files = {source: flags for source, flags in files.items() if uses[frozenset(flags.items())] == 1}
     spelled = [_point_flags(entry.point, files) for entry in results.points]
     if None in spelled or _has_near_copies(results):
         # Flags cannot give a graph that lived in Python. The result file holds it, and serves as the sweep.
-        source = file_flags("sweep", file_name, {})["sweep"]
-        return [shlex.join(["gpuperc", "run", str(source), "-o", f"again-{file_name}"])]
+        return [shlex.join(["gpuperc", "run", _as_path(file_name), "-o", f"again-{file_name}"])]
     runs = [
-        (flags or {}) | amounts | {"seed": str(results.seed), "o": file_name}
+        (flags or {}) | amounts | {"seed": str(results.seed), "o": _as_path(file_name)}
         for entry, flags in zip(results.points, spelled, strict=True)
         for amounts in _amounts(entry, shards)
     ]
@@ -184,6 +184,12 @@ def _merged(runs: list[Flags], keys: tuple[str, ...], files: FileFlags) -> list[
             }
             merged.append(part[0] | lists)
     return merged
+
+
+def _as_path(name: str) -> str:
+    """A file's name, so that it cannot be taken for a built-in name or a flag."""
+    is_ambiguous = BUILT_IN.fullmatch(name) or BUILT_IN_LAYOUT.fullmatch(name) or name.startswith("-")
+    return os.path.join(".", name) if is_ambiguous else name
 
 
 def _text(value: Any) -> str | None:

@@ -18,7 +18,7 @@ from .request import Request
 from .sources import Sources
 
 # Sweeps may repeat points. This bounds the time that it takes to find that they do.
-_MOST_POINTS_WITH_REPEATS = 3 * values.MAX_POINTS
+_MOST_REPEATS = 3
 _MOST_COSTS = 20
 
 
@@ -65,7 +65,7 @@ class Sweeps:
         count = len(sizes) * max(len(scaled_ps), 1) * math.prod(map(len, choices.values()))
         self._points_built += count
         _check_count(count)
-        _check_count(self._points_built, _MOST_POINTS_WITH_REPEATS)
+        _check_count(math.ceil(self._points_built / _MOST_REPEATS))
         for workload, n in sizes:
             own: dict[str, list[Any]] = {"p": _unscaled(scaled_ps, workload, n)} if scaled_ps else {}
             own |= choices
@@ -153,6 +153,6 @@ def _unscaled(scaled_ps: list[Decimal], workload: Workload, n: int) -> list[floa
     return [float(exact.multiply(multiple, unit)) for multiple in scaled_ps]
 
 
-def _check_count(points: int, most: int = values.MAX_POINTS) -> None:
-    if points > most:
+def _check_count(points: int) -> None:
+    if points > values.MAX_POINTS:
         raise GpupercError(f"a run has at most {values.MAX_POINTS:,} points: split the sweep")

@@ -32,8 +32,8 @@ class Sources:
             key for key in READER_KEYS if key != "encoding" or isinstance(source, Path) or not has_other_files
         ]
         if isinstance(source, str):
-            for key in keys:
-                options.rule_out(key, "workload", f"is for workload files, and {source} is built in")
+            for option in keys:
+                options.rule_out(option, "workload", f"is for workload files, and {source} is built in")
             return self._built_in(source, options)
         if not isinstance(source, Path) or source.is_file():
             options.rule_out(

@@ -8,6 +8,7 @@ from ..counts.entries import kept_ranges, nominal
 from ..counts.results import PointResult, Results
 from ..counts.stopping import gaps
 from ..errors import GpupercError
+from ..model.point import Point
 from .options import POINT_KEYS, word
 from .request import Request, takes_precision
 
@@ -39,7 +40,7 @@ def with_stored_points(requests: list[Request], results: Results) -> list[Reques
     """Takes the file's p where the two differ only by rounding, and the schedule that its pilot chose."""
     stored = {nominal(entry.point): entry.point for entry in results.points}
     stored_ps = {(nominal(entry.point), entry.point.p) for entry in results.points}
-    matched = {}
+    matched: dict[Point, Request] = {}
     for request in requests:
         key = nominal(request.point)
         if key in stored and ((key, request.point.p) not in stored_ps or request.point.rare is not None):

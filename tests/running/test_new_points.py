@@ -11,6 +11,7 @@ from sweeps import assert_counts_its_ranges, contents, flags, points, reproduced
 from gpuperc import GpupercError, Point, Workload
 from gpuperc.cli import execute
 from gpuperc.model.rare import default_trials
+from gpuperc.report.rare import result_line
 from gpuperc.running.messages import sampler_hint
 from gpuperc.store.combine import combine
 from gpuperc.store.file import load
@@ -145,13 +146,15 @@ def test_slips_are_named(given, cause):
         points(**CLUSTER, **given)
 
 
-def test_a_pilot_runs_once_and_sets_the_trials(monkeypatch):
+def test_a_pilot_runs_once_and_sets_the_trials(monkeypatch, capsys):
     (entry,) = run(**RARE, scale=0.1, output="out.h5").points
     assert entry.point.schedule and entry.trials == pytest.approx(default_trials(entry.point) / 10, abs=1)
     with monkeypatch.context() as patch:
         patch.setattr("gpuperc.rare.scheduled", None)
         (more,) = run(**RARE, trials=entry.trials + 5, output="out.h5").points
     assert (more.point, more.trials) == (entry.point, entry.trials + 5)
+    assert execute(["show", "out.h5"]) == 0
+    assert result_line(more) in capsys.readouterr().out
     assert contents(run("out.h5", seed=1)) == contents(run(**RARE, seed=1, trials=more.trials))
 
 

@@ -50,7 +50,6 @@ def test_the_suggested_resume_keeps_the_trials_that_were_to_be_kept(counted_befo
 
 def test_a_file_may_hold_more_points_than_one_sweep(monkeypatch):
     monkeypatch.setattr("gpuperc.sweeps.values.MAX_POINTS", 3)
-    monkeypatch.setattr("gpuperc.sweeps.expand._check_count.__defaults__", (3,))
     workload = Workload.built_in("path", 3)
     save(Results(0, [empty_entry(Point(workload, n, 0.5)) for n in range(1, 6)]), "out.h5")
     with pytest.raises(GpupercError, match="at most 3 points"):
@@ -108,6 +107,13 @@ def test_two_files_of_one_name_are_not_confused(tmp_path):
         (tmp_path / folder / "edges.txt").write_text(edges)
         run(workload=f"{folder}/edges.txt", n=4, p=0.5, trials=9, output="out.h5")
     results = run(output="out.h5", trials=12)
+    assert contents(reproduced(results.commands, tmp_path)) == contents(results)
+
+
+def test_a_file_that_changed_does_not_stand_for_its_old_self(tmp_path):
+    for edges in ("1 2\n2 3\n", "1 2\n3 4\n"):
+        (tmp_path / "edges.txt").write_text(edges)
+        results = run(workload="edges.txt", n=4, p=0.5, trials=9, output="out.h5")
     assert contents(reproduced(results.commands, tmp_path)) == contents(results)
 
 

@@ -10,6 +10,7 @@ from gpuperc import machine as memory
 from gpuperc.cli import execute
 from gpuperc.counts.stopping import CHECKPOINTS, gaps
 from gpuperc.engine import trials as engine
+from gpuperc.running import progress
 from gpuperc.store.file import load
 
 
@@ -84,6 +85,16 @@ def test_a_run_says_what_it_does_in_plain_lines(tmp_path, capsys):
         assert words in printed.err
     execute(["run", *flags(K=4000, n=8000, p=0.03, sampler="fastest", trials=2, o=tmp_path / "fast.h5")])
     assert "--sampler" not in capsys.readouterr().err
+
+
+def test_compiling_is_said_only_while_it_is_so():
+    status = progress.Status(trials_run=0, trials_left=5)
+    assert "compil" not in progress._status_text(status, 3.0)
+    memory.compiling.set()
+    try:
+        assert "compiling" in progress._status_text(status, 3.0)
+    finally:
+        memory.compiling.clear()
 
 
 def test_a_dry_run_estimates_and_writes_nothing(tmp_path, capsys):
