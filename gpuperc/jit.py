@@ -62,21 +62,23 @@ def implements(generic: Function, rows_class: type) -> Callable[[Function], Func
     return register
 
 
-pasted, inlined, routine, entry = numba_inline, llvm_inline, compiled, compiled_entry
-
-
 class _CheckedCode(caching.CompileResultCacheImpl):
     """Stores a checksum with the machine code, because numba would run damaged code as it is."""
 
     def reduce(self, result: Any) -> tuple[int, bytes]:
         code = serialize.dumps(super().reduce(result))
-        return zlib.crc32(code), code
+        return _checksum(code, result.target_context), code
 
     def rebuild(self, context: Any, stored: tuple[int, bytes]) -> Any:
         checksum, code = stored
-        if checksum != zlib.crc32(code):
+        if checksum != _checksum(code, context):
             raise ValueError("the cached machine code is damaged")
         return super().rebuild(context, pickle.loads(code))
+
+
+def _checksum(code: bytes, context: Any) -> int:
+    """It covers the processor too, since machines of several kinds may share one cache."""
+    return zlib.crc32(code + repr(context.codegen().magic_tuple()).encode())
 
 
 class _ForgivingCache(caching.FunctionCache):
@@ -88,9 +90,9 @@ class _ForgivingCache(caching.FunctionCache):
         # The stock method first imports all of numba's compiler, which is half of a short run.
         with suppress(Exception):
             rtsys.initialize(context)
-            return self._load_overload(signature, context)
+            return _checked(self._load_overload(signature, context), signature)
         with suppress(Exception):
-            return super().load_overload(signature, context)
+            return _checked(super().load_overload(signature, context), signature)
         with suppress(OSError):
             self.flush()
         return None
@@ -98,6 +100,13 @@ class _ForgivingCache(caching.FunctionCache):
     def save_overload(self, signature: Any, result: Any) -> None:
         with suppress(Exception):
             super().save_overload(signature, result)
+
+
+def _checked(result: Any, signature: Any) -> Any:
+    """numba takes no lock, so two processes that save at once can file one's code under the other's types."""
+    if result is not None and tuple(result.signature.args) != tuple(signature):
+        raise ValueError("the cached machine code is for other types")
+    return result
 
 
 class _CompileListener(event.Listener):

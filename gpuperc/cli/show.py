@@ -25,11 +25,15 @@ def show(
     if as_json and as_csv:
         raise GpupercError("give --json or --csv, not both")
     results = load(file)
-    if as_json:
-        print(json.dumps(exports.as_json(results)))
-    elif as_csv:
-        exports.write_csv(results, sys.stdout)
-    else:
-        from ..report.show import print_results
+    try:
+        if as_json:
+            print(json.dumps(exports.as_json(results)))
+        elif as_csv:
+            exports.write_csv(results, sys.stdout)
+        else:
+            from ..report.show import print_results
 
-        print_results(results, file, everything)
+            print_results(results, file, everything)
+    except OSError as error:
+        error.filename = error.filename or "standard output"
+        raise

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 from ..backends import BACKENDS
@@ -155,8 +154,3 @@ def _check_kept(requests: list[Request]) -> None:
             f"keep-trials asks for {kept:,} values, and a run keeps at most {MAX_KEPT_VALUES:,}: "
             "gpuperc.trials gives any trial's values again in Python"
         )
-
-
-def job_of(sweep: PathLike | None, flags: dict[str, Any]) -> Any:
-    requests = {request.point: request for request in parse_run(sweep, flags).requests}
-    return SimpleNamespace(sweeps=SimpleNamespace(requests=requests))

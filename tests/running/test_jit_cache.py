@@ -24,12 +24,12 @@ def compiles(tmp_path, monkeypatch):
     (tmp_path / "doubling.py").write_text(SOURCE)
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
 
-    def compiles():
+    def compiles(number=21):
         spec = importlib.util.spec_from_file_location("doubling", tmp_path / "doubling.py")
         module = importlib.util.module_from_spec(spec)
         monkeypatch.setitem(sys.modules, "doubling", module)
         spec.loader.exec_module(module)
-        assert module.double(21) == 42
+        assert module.double(number) == 2 * number
         return not module.double.stats.cache_hits
 
     return compiles
@@ -48,6 +48,14 @@ def test_a_damaged_cache_is_compiled_again_once(pattern, damage, compiles, tmp_p
     path.write_bytes(damage(path.read_bytes()))
     assert compiles()
     assert not compiles()
+
+
+def test_code_that_is_filed_under_other_types_is_not_run(compiles, tmp_path):
+    assert compiles(21) and compiles(0.25)
+    for_integers, for_floats = sorted(tmp_path.rglob("*.nbc"))
+    for_floats.write_bytes(for_integers.read_bytes())
+    assert compiles(0.25)
+    assert not compiles(0.25)
 
 
 def test_a_cache_that_cannot_be_written_is_done_without(compiles, tmp_path):
