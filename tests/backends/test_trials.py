@@ -15,6 +15,7 @@ from strategies import points, seeded, trial_numbers
 from sweeps import ENVIRONMENT
 
 from gpuperc import GpupercError, Histogram, Point, Workload, replay, trials
+from gpuperc.backends.cpu.backend import CpuBackend
 from gpuperc.backends.cpu.rows import ROW_SOURCES
 from gpuperc.model.stream import stream_of
 
@@ -172,3 +173,31 @@ print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
     *uncovered, kibibytes = map(int, output.split())
     assert max(uncovered) < 8
     assert kibibytes < 2**20
+
+
+@pytest.mark.parametrize(
+    "point",
+    [
+        Point(Workload.built_in("disjoint", 700), 700, 0.085, sampler="direct"),
+        Point(Workload.built_in("disjoint", 700), 620, 0.07, sampler="direct"),
+        Point(Workload.built_in("disjoint", 30_000), 30_001, 0.012, sampler="direct"),
+        Point(Workload.built_in("cycle", 600), 600, 0.09),
+        Point(Workload.built_in("cycle", 900), 1000, 0.06),
+        Point(Workload.built_in("regular:4", 150), 150, 0.17),
+    ],
+    ids=repr,
+)
+def test_listing_all_rows_and_looking_ahead_changes_no_result(point, monkeypatch):
+    source = ROW_SOURCES[point.row_source]
+    assert source.reads_all_rows(point)
+    listed = CpuBackend().columns(point, 0, 60)
+    monkeypatch.setattr(source, "reads_all_rows", lambda point: False)
+    assert listed.tolist() == CpuBackend().columns(point, 0, 60).tolist()
+
+
+def test_a_hubs_floor_changes_no_critical_value(monkeypatch):
+    hub_and_cycle = [[0, 1 + k] for k in range(30)] + [[1 + k, 1 + (k + 1) % 30] for k in range(30)]
+    points = [Point(Workload.built_in("star", 200), 400), Point(hub_and_cycle, 130), Point([[0, 1]], 1)]
+    with_floors = [CpuBackend().columns(point, 0, 200).tolist() for point in points]
+    monkeypatch.setattr(ROW_SOURCES["placement"], "critical_floors", lambda *_: np.ones(200, np.int64))
+    assert with_floors == [CpuBackend().columns(point, 0, 200).tolist() for point in points]

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...jit import llvm_inline, numba_inline
 from ...model.philox import LOW_WORD
-from .row_cache import cached_row
+from .rows.cache import cached_row
 from .rows.interface import Rows
 from .workspace import Workspace, has, remove, signed
 

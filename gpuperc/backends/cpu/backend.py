@@ -29,10 +29,15 @@ class CpuBackend:
         if keeps_loads(point):
             return capacity_trial.columns(point, np.arange(start, stop))
         out = np.empty((stop - start, len(point.kernel_statistics)), np.int64)
-        rows = ROW_SOURCES[point.row_source].build(point)
+        source = ROW_SOURCES[point.row_source]
+        rows = source.build(point)
         threshold = stream_of(point).threshold
-        loop = trial.critical_trials if point.critical else trial.plain_trials
-        loop(rows, threshold, workspace.allocate(rows.K, rows.n), start, out)
+        if point.critical:
+            floors = source.critical_floors(point, rows, range(start, stop))
+            trial.critical_trials(rows, threshold, floors, workspace.allocate(rows.K, rows.n), start, out)
+        else:
+            work = workspace.allocate(rows.K, rows.n, source.reads_all_rows(point))
+            trial.plain_trials(rows, threshold, work, start, out)
         if "fixed" in point.costs:
             trial.fixed_trials(rows, threshold, own_nodes(point), start, out)
         return out

@@ -1,12 +1,12 @@
 """A trial's critical threshold: the least at which every function can be matched.
 
-The threshold is only ever accepted after it was forced up, by an isolated function or by a search tree
-that no lower edge leaves, so the result is exact wherever the start was.
+The threshold is only ever accepted after it was forced up, by a floor, an isolated function or a search
+tree that no lower edge leaves, so the result is exact wherever the start was.
 """
 
 from ...jit import compiled, llvm_inline, numba_inline
 from .matching import augment, match_roots, reach, search
-from .row_cache import forget_seen
+from .rows.cache import forget_seen
 from .rows.interface import Rows, any_matching, lowest_unseen
 from .workspace import Workspace, has, signed
 
@@ -15,11 +15,12 @@ FEW = 8
 
 
 @numba_inline
-def critical_threshold(rows: Rows, trial: int, start: int, work: Workspace) -> tuple[int, bool]:
-    """Also whether it was harder to match all the functions than to cover them."""
-    fails = 0
+def critical_threshold(rows: Rows, trial: int, start: int, floor: int, work: Workspace) -> tuple[int, bool]:
+    """Also whether it was harder to match all the functions than to cover them. It is at least `floor`."""
+    fails = floor - 1
     succeeds = rows.max_threshold
-    threshold = start
+    # A floor near the start is most often the answer itself.
+    threshold = floor if _wider(rows, floor) > start else start
     while succeeds - fails > 1:
         roots, isolated = any_matching(rows, trial, threshold, work)
         covers_all = threshold
@@ -40,8 +41,8 @@ def critical_threshold(rows: Rows, trial: int, start: int, work: Workspace) -> t
             fails = threshold
             threshold = min((fails + succeeds) // 2, _wider(rows, threshold))
         else:
-            return _raise_until_matched(rows, trial, threshold, work, left), left > 0 or fails > 0
-    return succeeds, fails > 0
+            return _raise_until_matched(rows, trial, threshold, work, left), left > 0 or fails >= floor
+    return succeeds, fails >= floor
 
 
 @llvm_inline

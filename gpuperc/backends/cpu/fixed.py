@@ -8,7 +8,7 @@ from ...jit import compiled, llvm_inline
 from ...model.limits import MAX_INPUTS
 from ...model.point import Point
 from .laws.bernoulli import holders
-from .rows.placement import PlacementRows
+from .rows.placement_rows import PlacementRows
 from .simd import VECTOR_WIDTH, load, store, unless_zero
 from .workspace import Words, fill, signed
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from ...jit import compiled, llvm_inline
 from .auction import auction
-from .row_cache import cached_row, forget_rows
+from .look_ahead import match_looking_ahead
+from .rows.cache import cached_row, forget_rows, forget_seen
 from .rows.interface import Rows
-from .workspace import Workspace, add, has, remove, signed
+from .workspace import Workspace, add, has, move_along_path, remove, signed
 
 
 @llvm_inline
@@ -47,15 +48,8 @@ def reach(work: Workspace, node: int, step: int, tail: int) -> int:
 
 @llvm_inline
 def augment(work: Workspace, root: int, free_node: int, step: int, tail: int) -> None:
-    """Moves each function on the path one node along. Step s > 0 is the owner of `queue[s - 1]`."""
-    remove(work.free, free_node)
-    node = np.uint32(free_node)
-    while step:
-        vacated = work.queue[np.uint64(step - 1)]
-        work.owner[node] = work.owner[vacated]
-        node = vacated
-        step = work.reached_from[np.uint64(step - 1)]
-    work.owner[node] = root
+    """Matches `root` along the path that ends at the free node, and clears the tree."""
+    move_along_path(work, root, free_node, step)
     for index in range(tail):
         remove(work.seen, work.queue[np.uint64(index)])
 
@@ -65,10 +59,14 @@ def match_roots(rows: Rows, trial: int, threshold: int, work: Workspace, roots: 
     """Matches all the roots that can be. Returns how many cannot, which it leaves at the front of `roots`."""
     if roots == 0 or matched == rows.n:
         return roots
-    forget_rows(rows, work)
+    if work.reads_all_rows:
+        roots, nodes_left = match_looking_ahead(rows, trial, threshold, work, roots)
+        forget_seen(rows, work)
+    else:
+        nodes_left = rows.n - matched
+        forget_rows(rows, work)
     left = 0
     index = 0
-    nodes_left = rows.n - matched
     # An auction starts by pricing every node, so it waits until the searches have cost as much.
     patience = rows.n // 2
     while index < roots:

@@ -142,6 +142,14 @@ def lowest_bit(typing_context: Any, bits: Any) -> Any:
 
 
 @intrinsic
+def count_bits(typing_context: Any, bits: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.ctpop(widened(context, builder, values[0], bits))
+
+    return types.int64(bits), emit
+
+
+@intrinsic
 def unless_zero(typing_context: Any, vector: Any, otherwise: Any) -> Any:
     """`vector`, with each element that is zero taken from `otherwise`."""
 

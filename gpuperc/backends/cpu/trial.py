@@ -15,8 +15,8 @@ from .columns import (
 from .critical import critical_threshold, next_start
 from .fixed import OwnNodes, fixed_costs
 from .matching import match_roots
-from .rows.interface import Rows, count_missing, greedy
-from .rows.placement import PlacementRows
+from .rows.interface import Integers, Rows, count_missing, greedy
+from .rows.placement_rows import PlacementRows
 from .workspace import Workspace
 
 
@@ -45,9 +45,11 @@ def fixed_trials(rows: PlacementRows, threshold: int, own: OwnNodes, start: int,
 
 
 @compiled_entry
-def critical_trials(rows: Rows, threshold: int, work: Workspace, start: int, out: Columns) -> None:
+def critical_trials(
+    rows: Rows, threshold: int, floors: Integers, work: Workspace, start: int, out: Columns
+) -> None:
     guess = threshold
     for index in range(len(out)):
-        critical, was_hard = critical_threshold(rows, start + index, guess, work)
+        critical, was_hard = critical_threshold(rows, start + index, guess, floors[index], work)
         out[index, CRITICAL] = critical
         guess = next_start(threshold, guess, critical, was_hard)

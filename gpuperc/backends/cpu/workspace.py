@@ -14,6 +14,7 @@ NONE = 0xFFFFFFFF
 # numba compiles a callee anew for each type of integer, and for each literal, that it is given.
 signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 CACHED_NODES_PER_FUNCTION = 24
+SPARE_CACHED_NODES = 2**13
 MOST_CACHED_NODES = 2**26
 
 
@@ -33,16 +34,25 @@ class Workspace(NamedTuple):
     cache: Words
     cache_end: Words
     prices: NDArray[np.uint8]
-    """Of each node, in an auction."""
+    """Of each node, in an auction. look_ahead.py borrows it."""
+    free_neighbor: Words
+    """For each function, a node of its row that was free after greedy, or n. See `reads_all_rows`."""
+    reads_all_rows: bool
+    """Whether the searches would read most rows anyway, and so list them all at once and look ahead.
+
+    The source's `greedy` must then call `forget_rows`, and may leave rows of its own in the cache.
+    """
 
 
 def _lengths(K: int, n: int) -> dict[str, int]:
     # The cache always leaves room for one more row of any length.
-    cache = min(CACHED_NODES_PER_FUNCTION * K, MOST_CACHED_NODES) + longest_row.py_func(n)
+    cache = min(CACHED_NODES_PER_FUNCTION * K + SPARE_CACHED_NODES, MOST_CACHED_NODES) + longest_row.py_func(
+        n
+    )
     return {
         "owner": n,
         **dict.fromkeys(("free", "seen"), _bitmap_words(n)),
-        **dict.fromkeys(("roots", "queue", "reached_from", "row_at"), K),
+        **dict.fromkeys(("roots", "queue", "reached_from", "row_at", "free_neighbor"), K),
         "cache": cache,
         "cache_end": 1,
     }
@@ -52,9 +62,9 @@ def size_in_bytes(K: int, n: int) -> int:
     return 4 * sum(_lengths(K, n).values()) + n
 
 
-def allocate(K: int, n: int) -> Workspace:
+def allocate(K: int, n: int, reads_all_rows: bool = False) -> Workspace:
     arrays = {name: np.empty(length, np.uint32) for name, length in _lengths(K, n).items()}
-    return Workspace(**arrays, prices=np.empty(n, np.uint8))
+    return Workspace(**arrays, prices=np.empty(n, np.uint8), reads_all_rows=reads_all_rows)
 
 
 def node_bitmap(n: int, first_nodes: int) -> Words:
@@ -95,3 +105,16 @@ def remove(bitmap: Words, node: int) -> None:
 def fill(words: NDArray[Any], count: int, value: int) -> None:
     for index in range(count):
         words[np.uint64(index)] = value
+
+
+@llvm_inline
+def move_along_path(work: Workspace, root: int, free_node: int, step: int) -> None:
+    """Moves each function on a search's path one node along. Step s > 0 is the owner of `queue[s - 1]`."""
+    remove(work.free, free_node)
+    node = np.uint32(free_node)
+    while step:
+        vacated = work.queue[np.uint64(step - 1)]
+        work.owner[node] = work.owner[vacated]
+        node = vacated
+        step = work.reached_from[np.uint64(step - 1)]
+    work.owner[node] = root

@@ -9,7 +9,7 @@ import numpy as np
 
 from ....jit import compiled, llvm_inline
 from ..auction import FEW_BIDDERS, PRICE_STEP, PRICELESS, two_best_offers
-from ..row_cache import cached_row
+from ..rows.cache import cached_row
 from ..rows.interface import Rows
 from ..workspace import Workspace, fill, has, signed
 from .loads import Loads, assign

@@ -7,7 +7,7 @@ trial together read each row once. Where successes grow long, an auction takes m
 import numpy as np
 
 from ....jit import compiled, llvm_inline, numba_inline
-from ..row_cache import cached_row, forget_rows
+from ..rows.cache import cached_row, forget_rows
 from ..rows.interface import Rows
 from ..workspace import Workspace, add, has, remove, signed
 from .auction import auction

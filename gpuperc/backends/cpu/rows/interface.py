@@ -45,12 +45,26 @@ class RowSource(ABC):
     def scratch_bytes(self, point: Point) -> int:
         """What one thread's rows take, without the tables that threads share."""
 
+    def reads_all_rows(self, point: Point) -> bool:
+        """The value of `Workspace.reads_all_rows` for a point that is not critical. It only affects speed."""
+        return False
+
+    def critical_floors(self, point: Point, rows: Rows, trials: range) -> Integers:
+        """For each trial, a threshold below which it surely needs a shuffle."""
+        return np.ones(len(trials), np.int64)
+
     def placement_bits(self, point: Point, trial: int, threshold: int) -> Words:
         """A row for each message, with node i as bit i % 32 of word i // 32. It may lack failed nodes."""
         raise NotImplementedError("this source draws no placement")
 
     def failed_nodes(self, point: Point, trial: int) -> Integers:
         return np.arange(point.survivors, point.n)
+
+
+def searches_widely(point: Point) -> bool:
+    """Whether greedy leaves so many functions, with so few free nodes, that the searches read most rows."""
+    row_mean = point.survivors * point.law.cover_probability(point)
+    return row_mean > 2.5 and 0.8 * point.survivors < point.K < 1.2 * point.survivors
 
 
 def list_row(rows: Rows, trial: int, function: int, threshold: int, out: Words, at: int) -> int:

@@ -1,43 +1,19 @@
-"""Rows read from a real placement, whose cells are drawn bit plane by bit plane, only as far as needed."""
-
-from typing import NamedTuple
+"""Builds placement rows, and chooses what a trial draws once and keeps. No choice here changes a result."""
 
 import numpy as np
 
-from ....jit import compiled, compiled_entry, implements, llvm_inline, numba_inline
+from ....jit import compiled_entry
 from ....model.point import Point
 from ....model.stream import UNIFORM_BITS, stream_of
-from ..laws.bernoulli import DEPTHS, compare_planes, draw_planes, holders
-from ..simd import VECTOR_WIDTH, WordVector, element, load, lowest_bit, nonzero_mask, store
-from ..workspace import Words, Workspace, has, node_bitmap, remove, signed
-from . import interface as source
+from ..laws.bernoulli import holders
+from ..simd import VECTOR_WIDTH, count_bits, element, load
+from ..workspace import Words, node_bitmap
 from . import sieve
-from .interface import ISOLATED, TAKEN, RowSource
-from .outage import missing_among_isolated
-from .scan import first_free_of_row, first_word
+from .interface import Integers, RowSource, searches_widely
+from .placement_rows import PlacementRows
+from .stored import store_messages
 
 MOST_STORED_BYTES = 2**27
-
-
-class PlacementRows(NamedTuple):
-    """A word is 32 nodes. Arrays over words go on past the last, round again, so any load is in bounds."""
-
-    key: int
-    K: int
-    n: int
-    max_threshold: int
-    inputs: int
-    words: int
-    functions: Words
-    """Flat: function k's messages start at k * inputs."""
-    first_uses: np.ndarray
-    word_numbers: Words
-    valid: Words
-    """The bits of each word that are nodes."""
-    stored: Words
-    """Where messages serve many functions, their rows at `stored_threshold[0]`. Else empty."""
-    stored_threshold: np.ndarray
-    sieve: Words
 
 
 class PlacementSource(RowSource):
@@ -45,6 +21,7 @@ class PlacementSource(RowSource):
         stream = stream_of(point)
         words = _words(point)
         word_numbers = np.arange(words + VECTOR_WIDTH, dtype=np.uint32) % np.uint32(words)
+        stored_words, screened_words = _kept_words(point)
         return PlacementRows(
             key=stream.packed_key,
             K=point.K,
@@ -57,13 +34,26 @@ class PlacementSource(RowSource):
             first_uses=np.zeros(0, np.uint8) if point.critical else point.workload.first_uses,
             word_numbers=word_numbers,
             valid=node_bitmap(point.survivors, point.survivors)[word_numbers],
-            stored=np.empty(_stored_words(point), np.uint32),
+            stored=np.empty(stored_words, np.uint32),
             stored_threshold=np.full(1, -1),
+            screens=np.empty(screened_words, np.uint32),
             sieve=np.zeros(sieve.LENGTH, np.uint32),
         )
 
     def scratch_bytes(self, point: Point) -> int:
-        return 4 * (point.n // 8 + _stored_words(point))
+        return 4 * (point.n // 8 + sum(_kept_words(point)))
+
+    def reads_all_rows(self, point: Point) -> bool:
+        is_sparse = point.survivors * point.law.cover_probability(point) < 16
+        return is_sparse and searches_widely(point) and any(_kept_words(point))
+
+    def critical_floors(self, point: Point, rows: PlacementRows, trials: range) -> Integers:
+        """A message that D functions need must be on D nodes. Only for a hub is that ever what decides."""
+        floors = super().critical_floors(point, rows, trials)
+        degree = point.workload.largest_degree
+        if 2 * degree > point.law.copies(point):
+            _thresholds_for_holders(rows, int(point.workload.degrees.argmax()), degree, trials.start, floors)
+        return floors
 
     def placement_bits(self, point: Point, trial: int, threshold: int) -> Words:
         rows = self.build(point)
@@ -76,16 +66,21 @@ def _words(point: Point) -> int:
     return (point.survivors + 31) // 32
 
 
-def _stored_words(point: Point) -> int:
-    """Room for every message's row, where drawing them once beats drawing them for each function; else 0."""
+def _kept_words(point: Point) -> tuple[int, int]:
+    """Room for every message's row, or else for its screen, where that beats drawing for each function."""
     words = _words(point)
-    words_read = words + VECTOR_WIDTH
-    if point.capacity == 1:
-        # Greedy reads a row as far as its first free node, and settles it in half as many planes.
-        words_read = min(words, int(1 / max(24 * point.law.cover_probability(point), 1e-12))) + VECTOR_WIDTH
-    stored = point.m * (words + VECTOR_WIDTH)
-    pays = point.K * point.workload.inputs * words_read > 2 * stored
-    return stored if pays and 4 * stored <= MOST_STORED_BYTES else 0
+    kept = point.m * (words + VECTOR_WIDTH)
+    if 4 * kept > MOST_STORED_BYTES:
+        return 0, 0
+    # Greedy reads a row as far as its first free node. With few free nodes, searches read them all.
+    greedy_words = min(words, int(1 / max(24 * point.law.cover_probability(point), 1e-12)))
+    words_read = 1.5 * words if point.capacity > 1 or searches_widely(point) else greedy_words
+    reads = point.K * point.workload.inputs * (words_read + VECTOR_WIDTH) / kept
+    is_sifted = point.workload.inputs == 2 and stream_of(point).threshold <= sieve.HIGHEST_THRESHOLD
+    # A screen takes one block for each word, and a whole row nearly three.
+    if is_sifted and not point.critical and 0.8 < reads < 8:
+        return 0, kept
+    return (kept if reads > 2 else 0), 0
 
 
 @compiled_entry
@@ -93,201 +88,21 @@ def _draw_placement(rows: PlacementRows, trial: int, threshold: int) -> None:
     store_messages(rows, trial, threshold)
 
 
-@llvm_inline
-def covering(
-    rows: PlacementRows,
-    trial: int,
-    function: int,
-    word: int,
-    threshold: int,
-    among: WordVector,
-    wanted: WordVector,
-) -> WordVector:
-    """The covering nodes in a vector of words. Past the first `wanted` one there may be false ones."""
-    first = np.uint64(function * rows.inputs)
-    words = load(rows.word_numbers, word)
-    alive = among
-    if threshold == rows.stored_threshold[0]:
-        for slot in range(rows.inputs):
-            alive = alive & load(
-                rows.stored, rows.functions[first + np.uint64(slot)] * (rows.words + VECTOR_WIDTH) + word
-            )
-    elif rows.inputs == 2 and threshold > 0:
-        a = signed(rows.functions[first])
-        b = signed(rows.functions[first + np.uint64(1)])
-        tied_a = tied_b = alive
-        for depth in range(DEPTHS):
-            alive, tied_a = compare_planes(
-                draw_planes(rows.key, trial, a, words, depth), depth, threshold, alive, tied_a
-            )
-            alive, tied_b = compare_planes(
-                draw_planes(rows.key, trial, b, words, depth), depth, threshold, alive, tied_b
-            )
-            unsettled = alive & (tied_a | tied_b)
-            if not nonzero_mask(unsettled) or _first_is_settled(alive & wanted, unsettled):
-                break
-    else:
-        for slot in range(rows.inputs):
-            message = signed(rows.functions[first + np.uint64(slot)])
-            alive = holders(rows.key, trial, message, words, threshold, alive)
-    return alive
-
-
-@llvm_inline
-def _first_is_settled(candidates: WordVector, unsettled: WordVector) -> bool:
-    if not nonzero_mask(candidates & ~unsettled):
-        return False
-    index = lowest_bit(nonzero_mask(candidates))
-    bits = element(candidates, index)
-    return not (bits & -bits & element(unsettled, index))
-
-
-@compiled
-def store_messages(rows: PlacementRows, trial: int, threshold: int) -> None:
-    stride = rows.words + VECTOR_WIDTH
-    for message in range(len(rows.stored) // stride):
-        for word in range(0, rows.words + VECTOR_WIDTH, VECTOR_WIDTH):
-            at = min(word, rows.words)
-            held = holders(
-                rows.key, trial, message, load(rows.word_numbers, at), threshold, load(rows.valid, at)
-            )
-            store(rows.stored, message * stride + at, held)
-    rows.stored_threshold[0] = threshold
-
-
-@implements(source.prepare, PlacementRows)
-def prepare(rows: PlacementRows, trial: int, threshold: int) -> None:
-    if len(rows.stored):
-        store_messages(rows, trial, threshold)
-
-
-@implements(source.first_free, PlacementRows)
-def first_free(rows: PlacementRows, trial: int, function: int, threshold: int, work: Workspace) -> int:
-    return first_free_of_row(rows, trial, function, threshold, work)
-
-
-@implements(source.any_matching, PlacementRows)
-@implements(source.greedy, PlacementRows)
-def greedy(rows: PlacementRows, trial: int, threshold: int, work: Workspace) -> tuple[int, int]:
-    source.prepare(rows, trial, threshold)
-    for word in range(rows.words + VECTOR_WIDTH):
-        work.free[word] = rows.valid[word] if word < 2 * rows.words else 0
-    roots = isolated = 0
-    sifts = sieve.applies(rows, threshold)
-    for function in range(rows.K):
-        is_full = function - roots - isolated == rows.n
-        if function % sieve.BATCH == 0:
-            sifts &= not is_full
-            if sifts:
-                sieve.choose(rows, trial, function, threshold, work.free)
-        node = sieve.choice(rows, function) if sifts else 0
-        # An earlier function of the batch may have taken the sieve's choice.
-        if not sifts or (node < TAKEN and not has(work.free, node)):
-            node = _scan_for_free(rows, trial, function, threshold, work.free, is_full)
-        if node < TAKEN:
-            work.owner[np.uint64(node)] = function
-            remove(work.free, node)
-            if node < 32 * VECTOR_WIDTH:
-                remove(work.free, node + 32 * rows.words)
-        elif node == TAKEN:
-            work.roots[roots] = function
-            roots += 1
-        else:
-            isolated += 1
-            work.roots[rows.K - isolated] = function
-    return roots, isolated
-
-
-@numba_inline
-def _scan_for_free(
-    rows: PlacementRows, trial: int, function: int, threshold: int, free: Words, is_full: bool
-) -> int:
-    """The first free node of the function's scan; else TAKEN if some node covers it; else ISOLATED."""
-    word = first_word(function, rows.words)
-    outcome = ISOLATED
-    for _ in range(0, rows.words, VECTOR_WIDTH):
-        wanted = load(free, word)
-        among = wanted if outcome == TAKEN else load(rows.valid, word)
-        found = covering(rows, trial, function, word, threshold, among, wanted)
-        if nonzero_mask(found & wanted):
-            index = lowest_bit(nonzero_mask(found & wanted))
-            return 32 * rows.word_numbers[np.uint64(word + index)] + lowest_bit(
-                element(found & wanted, index)
-            )
-        outcome = TAKEN if nonzero_mask(found) else outcome
-        if is_full and outcome == TAKEN:
-            break
-        word = sieve.next_word(rows, word)
-    return outcome
-
-
-@implements(source.list_row, PlacementRows)
-def list_row(rows: PlacementRows, trial: int, function: int, threshold: int, out: Words, at: int) -> int:
-    if sieve.applies(rows, threshold):
-        return sieve.list_row(rows, trial, function, threshold, out, at)
-    for word in range(0, rows.words, VECTOR_WIDTH):
-        valid = load(rows.valid, word)
-        found = covering(rows, trial, function, word, threshold, valid, valid & 0)
-        found_words = nonzero_mask(found) & ((1 << min(VECTOR_WIDTH, rows.words - word)) - 1)
-        while found_words:
-            index = lowest_bit(found_words)
-            bits = element(found, index)
-            while bits:
-                out[np.uint64(at)] = 32 * (word + index) + lowest_bit(bits)
-                at += 1
-                bits &= bits - 1
-            found_words &= found_words - 1
-    return at
-
-
-@implements(source.lowest_unseen, PlacementRows)
-def lowest_unseen(rows: PlacementRows, trial: int, function: int, cap: int, seen: Words) -> tuple[int, int]:
-    node = rows.n
-    for word in range(0, rows.words, VECTOR_WIDTH):
-        unseen = load(rows.valid, word) & ~load(seen, word)
-        if not nonzero_mask(unseen):
-            continue
-        found = covering(rows, trial, function, word, cap, unseen, unseen & 0)
-        for index in range(min(VECTOR_WIDTH, rows.words - word) if nonzero_mask(found) else 0):
-            bits = element(found, index)
-            while bits:
-                level = _level(rows, trial, function, word + index, lowest_bit(bits), cap)
-                if level < cap:
-                    cap = level
-                    node = 32 * (word + index) + lowest_bit(bits)
-                bits &= bits - 1
-    return cap, node
-
-
-@llvm_inline
-def _level(rows: PlacementRows, trial: int, function: int, word: int, bit: int, cap: int) -> int:
-    """The largest uniform among the node's cells of the function's messages, or else at least `cap`."""
-    level = 0
-    for slot in range(function * rows.inputs, (function + 1) * rows.inputs):
-        uniform = 0
-        for depth in range(DEPTHS):
-            nibble = 0
-            for plane in draw_planes(rows.key, trial, signed(rows.functions[slot]), word, depth):
-                nibble = (nibble << 1) | ((plane >> bit) & 1)
-            shift = UNIFORM_BITS - 4 - 4 * depth
-            uniform |= nibble << shift
-            if uniform >= cap:
-                return uniform
-            if uniform + (1 << shift) <= level:
-                break
-        level = max(level, uniform)
-    return level
-
-
-@implements(source.is_missing, PlacementRows)
-def is_missing(rows: PlacementRows, trial: int, message: int, threshold: int) -> bool:
-    for word in range(0, rows.words, VECTOR_WIDTH):
-        words = load(rows.word_numbers, word)
-        if nonzero_mask(holders(rows.key, trial, message, words, threshold, load(rows.valid, word))):
-            return False
-    return True
-
-
-@implements(source.count_missing, PlacementRows)
-def count_missing(rows: PlacementRows, trial: int, threshold: int, work: Workspace, isolated: int) -> int:
-    return missing_among_isolated(rows, trial, threshold, work, isolated)
+@compiled_entry
+def _thresholds_for_holders(
+    rows: PlacementRows, message: int, wanted: int, start: int, out: Integers
+) -> None:
+    """For each trial from `start` on, the least threshold at which so many nodes hold the message."""
+    for index in range(len(out)):
+        too_few = 0
+        for shift in range(UNIFORM_BITS - 1, -1, -1):
+            threshold = too_few + (1 << shift)
+            count = 0
+            for word in range(0, rows.words, VECTOR_WIDTH):
+                words = load(rows.word_numbers, word)
+                held = holders(rows.key, start + index, message, words, threshold, load(rows.valid, word))
+                for member in range(min(VECTOR_WIDTH, rows.words - word)):
+                    count += count_bits(element(held, member))
+            if count < wanted:
+                too_few = threshold
+        out[index] = too_few + 1

@@ -11,12 +11,13 @@ from ....jit import compiled, llvm_inline
 from ....model.stream import UNIFORM_BITS
 from ..laws.bernoulli import compare_planes, draw_planes, has_bits_left
 from ..philox import philox
-from ..simd import VECTOR_WIDTH, load, lowest_bit, nonzero_mask, store
+from ..simd import VECTOR_WIDTH, WordVector, count_bits, load, lowest_bit, nonzero_mask, store
 from ..workspace import Words, signed
 from .interface import ISOLATED, TAKEN, Rows
 from .scan import first_word
 
 BATCH = 64
+HIGHEST_THRESHOLD = 1 << (UNIFORM_BITS - 4)
 
 # `rows.sieve` is these arrays, end to end. The first three have an entry for each chunk.
 FUNCTIONS = 0
@@ -34,7 +35,7 @@ LENGTH = SECOND_INPUTS + _SURVIVORS
 
 @llvm_inline
 def applies(rows: Rows, threshold: int) -> bool:
-    is_sparse = 0 < threshold <= 1 << (UNIFORM_BITS - 4)
+    is_sparse = 0 < threshold <= HIGHEST_THRESHOLD
     return is_sparse and rows.inputs == 2 and threshold != rows.stored_threshold[0]
 
 
@@ -43,23 +44,63 @@ def next_word(rows: Rows, word: int) -> int:
     return word + VECTOR_WIDTH - (rows.words if word + VECTOR_WIDTH >= rows.words else 0)
 
 
+@llvm_inline
+def _screen(rows: Rows, trial: int, message: int, word: int) -> WordVector:
+    """The cells of a vector of words that have zeros in their first four planes."""
+    x, y, z, w = philox(rows.key, trial, load(rows.word_numbers, word), message)
+    return load(rows.valid, word) & ~(x | y | z | w)
+
+
+@compiled
+def store_screens(rows: Rows, trial: int) -> None:
+    stride = rows.words + VECTOR_WIDTH
+    for message in range(len(rows.screens) // stride):
+        for word in range(0, rows.words, VECTOR_WIDTH):
+            store(rows.screens, message * stride + word, _screen(rows, trial, message, word))
+        wrap_round(rows, rows.screens, message * stride)
+
+
+@llvm_inline
+def wrap_round(rows: Rows, kept: Words, start: int) -> None:
+    """Repeats a kept row's first words after its last."""
+    if rows.words >= VECTOR_WIDTH:
+        store(kept, start + rows.words, load(kept, start))
+        return
+    for word in range(rows.words, rows.words + VECTOR_WIDTH):
+        kept[start + word] = kept[start + word - rows.words]
+
+
 @compiled
 def _sift(rows: Rows, trial: int, threshold: int, chunks: int) -> int:
     """How many words survive. PLACES has each one's place in the chunks, and BITS its covering nodes."""
     key = rows.key
     sieve = rows.sieve
+    stride = rows.words + VECTOR_WIDTH
     for chunk in range(chunks):
         first = np.uint64(2 * sieve[FUNCTIONS + chunk])
-        word = sieve[FIRST_WORDS + chunk]
-        words = load(rows.word_numbers, word)
-        x, y, z, w = philox(key, trial, words, rows.functions[first])
-        alive = load(rows.valid, word) & ~(x | y | z | w)
-        x, y, z, w = philox(key, trial, words, rows.functions[first + np.uint64(1)])
-        store(sieve, BITS + chunk * VECTOR_WIDTH, alive & ~(x | y | z | w))
+        word = signed(sieve[FIRST_WORDS + chunk])
+        message = signed(rows.functions[first])
+        partner = signed(rows.functions[first + np.uint64(1)])
+        if len(rows.screens):
+            passed = load(rows.screens, message * stride + word) & load(rows.screens, partner * stride + word)
+        else:
+            passed = _screen(rows, trial, message, word) & _screen(rows, trial, partner, word)
+        store(sieve, BITS + chunk * VECTOR_WIDTH, passed)
     survivors = 0
-    for place in range(chunks * VECTOR_WIDTH):
-        sieve[np.uint64(PLACES + survivors)] = place
-        survivors += sieve[BITS + place] != 0
+    for first_place in range(0, chunks * VECTOR_WIDTH, 4 * VECTOR_WIDTH):
+        # One mask for four chunks, so that the loop over its bits ends less often.
+        places = 0
+        for offset in range(0, 4 * VECTOR_WIDTH, VECTOR_WIDTH):
+            places |= nonzero_mask(load(sieve, BITS + first_place + offset)) << offset
+        places &= (1 << min(4 * VECTOR_WIDTH, chunks * VECTOR_WIDTH - first_place)) - 1
+        end = survivors + count_bits(places)
+        # Six at a time, whether or not there are so many, since a wrong guess at a branch costs more.
+        while places:
+            for index in range(survivors, survivors + 6):
+                sieve[np.uint64(PLACES + index)] = first_place + lowest_bit(places)
+                places &= places - 1
+            survivors += 6
+        survivors = end
     for index in range(survivors):
         place = sieve[PLACES + index]
         first = np.uint64(2 * sieve[FUNCTIONS + place // VECTOR_WIDTH])

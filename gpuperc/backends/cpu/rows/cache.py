@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...jit import compiled, llvm_inline, numba_inline
-from .rows.interface import Rows, list_row
-from .workspace import NONE, Workspace, add, fill, longest_row, signed
+from ....jit import compiled, llvm_inline, numba_inline
+from ..workspace import NONE, Workspace, add, fill, longest_row, signed
+from .interface import Rows, list_row
 
 
 @compiled
