@@ -43,7 +43,7 @@ class Contender:
             self.batch *= min(16, round(seconds / taken))
 
 
-def rates(contenders: Sequence[Contender]) -> list[list[float]]:
+def rates(contenders: Sequence[Contender], rounds: int = ROUNDS) -> list[list[float]]:
     """Each contender's trials a second in each round."""
-    rounds = [[one.batch / one.seconds() for one in contenders] for _ in range(ROUNDS)]
-    return [list(column) for column in zip(*rounds, strict=True)]
+    by_round = [[one.batch / one.seconds() for one in contenders] for _ in range(rounds)]
+    return [list(column) for column in zip(*by_round, strict=True)]

@@ -13,7 +13,10 @@ if TYPE_CHECKING:
     from ..bench.measure import Row
     from ..bench.timing import Spread
 
-_GROUPS = "Any of cycle, direct, hard, critical, fixed, social, costs, threads and run."
+_GROUPS = (
+    "Any of cycle, direct, swept, cluster, hard, critical, fixed, social, costs, threads and run. "
+    "large, rare and rare-large take minutes each, and run only when named."
+)
 
 
 def bench(
@@ -24,9 +27,13 @@ def bench(
     seconds: Annotated[float, typer.Option(metavar="S", help="Roughly how long each rate is timed.")] = 0.5,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")] = False,
 ) -> None:
-    """Measure trials a second on this machine, beside NumPy and SciPy. It takes about two minutes."""
+    """Measure this machine's speed beside NumPy and SciPy.
+
+    It takes about three minutes for each backend.
+    """
     from ..backends import open_backends
-    from ..bench.measure import chosen_groups, measure, philox_rate
+    from ..bench.measure import RARE_GROUPS, chosen_groups, measure, philox_rate
+    from ..bench.rare import HEADERS, measure_rare, targets
     from ..machine import available_cores
 
     if not 0 < seconds <= 3600:
@@ -42,18 +49,27 @@ def bench(
         for row in measure(opened, groups, seconds):
             note(f"{row.backend}, {row.group}, {row.label}: {row.rate.value:.3g} trials a second", "dim")
             rows.append(row)
-    devices, philox = {one.name: one.device for one in backends}, philox_rate(backends[0], seconds)
+    tails = [row for group in groups if group in RARE_GROUPS for row in measure_rare(targets(group))]
+    devices = {one.name: one.device for one in backends}
+    philox = philox_rate(backends[0], seconds)
     if as_json:
         summary = {"devices": devices, "cores": available_cores(), "philox": philox and asdict(philox)}
-        print(json.dumps(summary | {"rows": [asdict(row) for row in rows]}))
+        print(
+            json.dumps(
+                summary | {"rows": [asdict(row) for row in rows], "rare": [asdict(row) for row in tails]}
+            )
+        )
         return
     for name, device in devices.items():
         lines = [line for row in rows if row.backend == name for line in _lines(row)]
         title = f"{name}: {device}" + (f", one thread of {available_cores()}" if name == "cpu" else "")
-        print_table(["case", "trials/s", "baseline", "trials/s", "ratio (range)"], lines, title)
+        if lines:
+            print_table(["case", "trials/s", "baseline", "trials/s", "ratio (range)"], lines, title)
+    if tails:
+        print_table(HEADERS, [row.cells for row in tails], "Rare tails, on one thread of the CPU")
     if philox:
         say(f"Philox4x32-10 alone: {_ranged(philox)} calls a second")
-    say("Each figure is the median of five rounds. docs/performance.md describes the cases.")
+    say("Each rate is the median of five rounds. docs/performance.md describes the cases.")
 
 
 def _lines(row: "Row") -> list[list[str]]:

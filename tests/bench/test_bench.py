@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from gpuperc import Point, Workload
+from gpuperc import Point, Workload, trials
 from gpuperc.bench import baselines, cases
 from gpuperc.bench import measure as rows
 from gpuperc.cli import execute
@@ -25,7 +25,16 @@ def tiny_cases(monkeypatch):
 def test_the_baselines_solve_the_same_problem(recipe):
     random, point = np.random.default_rng(1), Point(Workload.built_in("disjoint", 100), 200, 0.07)
     # The exact law has mean 41.25 and variance 21.1.
-    assert np.mean([recipe(random, point, 0.07) for _ in range(400)]) == pytest.approx(41.25, abs=0.8)
+    assert np.mean([recipe(random, point) for _ in range(400)]) == pytest.approx(41.25, abs=0.8)
+
+
+@pytest.mark.parametrize(("inputs", "replicas"), [(1, 2), (2, 3), (2, 6)])
+def test_the_flow_baseline_solves_the_same_problem(inputs, replicas):
+    point = Point(Workload.built_in("disjoint", 48, inputs), 16, replicas=replicas, capacity=3)
+    random = np.random.default_rng(1)
+    theirs = [baselines.flow(random, point) for _ in range(400)]
+    ours = trials(point, 20_000, "cpu")["uncovered"]
+    assert np.mean(theirs) == pytest.approx(ours.mean(), abs=4 * ours.std() / 400**0.5)
 
 
 def test_every_case_is_a_valid_point():
@@ -68,7 +77,7 @@ def test_the_array_baseline_counts_isolated_functions(monkeypatch):
     """NumPy stands in for CuPy, whose arrays behave alike."""
     arrays = SimpleNamespace(asarray=np.asarray, float32=np.float32, random=np.random.default_rng(1))
     monkeypatch.setitem(sys.modules, "cupy", arrays)
-    assert baselines.cupy_isolated(TINY, 0.3, 5000) / 5000 == pytest.approx(10 * 0.91**20, abs=0.06)
+    assert baselines.cupy_isolated(TINY, 5000) / 5000 == pytest.approx(10 * 0.91**20, abs=0.06)
 
 
 @pytest.mark.parametrize(
