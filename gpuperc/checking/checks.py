@@ -4,7 +4,7 @@ import math
 import platform
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import closing
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import TYPE_CHECKING
@@ -19,7 +19,8 @@ from ..model.point import Point
 from ..model.stream import STREAM_VERSION
 from ..model.workload import Workload
 from ..terminal import counted, memory_text
-from .gpu import compiling_ahead, config_fault, every_config, trials_to_fill
+from .compile_ahead import Compilers
+from .gpu import config_fault, every_config, trials_to_fill
 from .kinds import PINNED_TRIAL, Kind
 from .known_answers import philox_fault, pinned_fault
 from .rare_tails import rare_fault
@@ -58,12 +59,9 @@ def machine_lines(cpu: Backend, gpus: Sequence["CudaBackend"]) -> list[str]:
 
 def findings(cpu: Backend, gpus: Sequence["CudaBackend"], kinds: Sequence[Kind]) -> Iterator[Finding]:
     yield Finding("Philox", "known answers", _listed(philox_fault()))
-    with ExitStack() as stack:
-        for gpu in gpus:
-            stack.enter_context(
-                compiling_ahead(gpu.card, [kind.point for kind in kinds if not kind.point.rare])
-            )
+    with closing(Compilers([gpu.card for gpu in gpus], kinds)) as compilers:
         for kind in kinds:
+            compilers.wait_for(kind)
             if kind.point.rare:
                 yield Finding(kind.name, "exact value", _listed(rare_fault(kind.point, kind.exact)))
                 continue

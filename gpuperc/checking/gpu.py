@@ -1,8 +1,5 @@
 """Runs a point on a card in every launch configuration, and compares each trial with the CPU's."""
 
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -15,8 +12,6 @@ from ..backends.cuda.launch import bin_count
 from ..backends.cuda.mismatch import Mismatch
 from ..backends.cuda.rows import row_source
 from ..backends.cuda.shapes import InShared, LaunchConfig, Limits
-from ..backends.cuda.source import build_for
-from ..machine import available_cores
 from ..model.point import Point
 
 if TYPE_CHECKING:
@@ -25,7 +20,6 @@ if TYPE_CHECKING:
 MULTI_BLOCK = LaunchConfig(1024, InShared.NOTHING, blocks_per_trial=3)
 # A launch has up to two blocks for each that fits, so this makes some of them take a second trial.
 TRIALS_PER_RESIDENT_BLOCK = 3
-MOST_COMPILERS = 8
 
 
 def every_config(point: Point, limits: Limits) -> list[LaunchConfig]:
@@ -40,20 +34,6 @@ def every_config(point: Point, limits: Limits) -> list[LaunchConfig]:
 def trials_to_fill(card: "Card", point: Point, config: LaunchConfig) -> int:
     resident = shapes.resident_blocks(point, card.limits, config)
     return TRIALS_PER_RESIDENT_BLOCK * resident * card.limits.multiprocessors
-
-
-@contextmanager
-def compiling_ahead(card: "Card", points: Iterable[Point]) -> Iterator[None]:
-    """Builds the kernels on spare cores meanwhile. A build that fails is tried again when it is needed."""
-    pool = ThreadPoolExecutor(min(MOST_COMPILERS, max(1, available_cores() - 1)))
-    for point in points:
-        one_for_each_build = {build_for(point, config): config for config in every_config(point, card.limits)}
-        for config in one_for_each_build.values():
-            pool.submit(card.compile, point, config)
-    try:
-        yield
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def config_fault(

@@ -9,7 +9,7 @@ from gpuperc import Workload
 from gpuperc.backends.cuda.rows import ROW_SOURCES
 from gpuperc.backends.cuda.shapes import InShared, LaunchConfig, Limits
 from gpuperc.backends.cuda.smaller_case import smaller_case
-from gpuperc.checking import checks, kinds
+from gpuperc.checking import checks, compile_ahead, kinds
 from gpuperc.checking.kinds import KINDS
 from gpuperc.cli import execute
 
@@ -25,11 +25,21 @@ def check(capsys, *words):
 
 def test_every_kind_passes_on_the_cpu(capsys, monkeypatch):
     monkeypatch.setattr(checks, "RATE_SECONDS", 0.01)
+    monkeypatch.setattr(compile_ahead, "available_cores", lambda: 1)
     status, out, _ = check(capsys, "--backend", "cpu")
     assert status == 0, out
     assert out.count("\nok ") == 1 + len(KINDS)
     assert "Trials a second at K = 1,000 on one CPU thread" in out
     assert out.endswith("All checks passed. No GPU was checked.\n")
+
+
+def test_other_processes_compile_ahead(monkeypatch):
+    monkeypatch.setattr(compile_ahead, "available_cores", lambda: 2)
+    children = []
+    fill = compile_ahead._fill_numbas_cache
+    monkeypatch.setattr(compile_ahead, "_fill_numbas_cache", lambda kind: children.append(fill(kind)))
+    assert execute(["check", "--backend", "cpu", "--only", "rare"]) == 0
+    assert [child.returncode for child in children] == [0, 0]
 
 
 def test_every_row_source_has_a_kind():
