@@ -1,13 +1,15 @@
 // What the host tells a launch. gpuperc/backends/cuda/arguments.py fills the same fields in the same order.
 //
 // gpuperc/backends/cuda/source.py also defines these for each build:
-//   ROW_SOURCE     the header in rows/ that defines `Rows`
-//   SOURCE_FIELDS  that row source's own tables and numbers
-//   STATISTICS     how many statistics a trial has
-//   COLUMN_<NAME>  the column of each of them, such as COLUMN_ISOLATED
-//   CRITICAL       a trial finds its critical threshold
-//   K_EXCEEDS_N    there are more functions than the nodes can take
-//   IN_SHARED      which part of the workspace is in shared memory
+//   ROW_SOURCE        the header that defines `Rows`
+//   SOURCE_FIELDS     that row source's own tables and numbers
+//   STATISTICS        how many statistics a trial has
+//   COLUMN_<NAME>     the column of each of them, such as COLUMN_ISOLATED
+//   CRITICAL          a trial finds its critical threshold
+//   WHOLE_THRESHOLDS  a threshold is a number of replicas or of messages, not a scaled p
+//   HAS_CAPACITY      a node can take more than one function
+//   K_EXCEEDS_N       there are more functions than the nodes can take
+//   IN_SHARED         which part of the workspace is in shared memory
 
 #include "basics.cuh"
 
@@ -34,6 +36,7 @@ struct KernelArguments {
   u32 n;  // rows name only nodes below this
   u32 m;
   u32 max_matched;  // K, or all that the nodes can take if that is fewer
+  u32 capacity;     // the functions that a node can take, at most K
   u32 fixed_nodes;
   u32 trials_per_turn;
   u32 blocks_per_trial;

@@ -46,11 +46,11 @@ template <class Rows> INLINE u64 threshold_to_cover(Rows& rows, Workspace work, 
 }
 
 // The least threshold at which an edge leaves a stalled forest.
-template <class Rows> INLINE u64 threshold_to_leave(Rows& rows, Workspace work, Forest forest, u64 threshold) {
+template <class Rows, class Work> INLINE u64 threshold_to_leave(Rows& rows, Work work, Forest forest, u64 threshold) {
   const u64 max_threshold = rows.arguments.max_threshold;
   if (threadIdx.x == 0) counters.level = NO_LEVEL;
   auto note_level = [&](u32, u32 node, u32 edge) {
-    if (!(work.owner[node] & SEEN)) atomicMin(&counters.level, rows.level(node, edge));
+    if (!is_in_forest(work, node)) atomicMin(&counters.level, rows.level(node, edge));
     return false;
   };
   u64 lowest = NO_LEVEL;
@@ -73,7 +73,7 @@ INLINE u64 next_start(const KernelArguments& arguments, u64 start, u64 critical,
 }
 
 // `unmatched` is what greedy left at `start`, to which the rows are set. On return both are the next trial's.
-template <class Rows> INLINE u64 critical_threshold(Rows& rows, Workspace work, Unmatched unmatched, u64& start) {
+template <class Rows, class Work> INLINE u64 critical_threshold(Rows& rows, Work work, Unmatched unmatched, u64& start) {
   const u64 max_threshold = rows.arguments.max_threshold;
   u64 fails = 0;
   u64 succeeds = max_threshold;

@@ -26,6 +26,14 @@ struct Forest {
   u32 augmented;  // the trees that have found a free node
 };
 
+// Ends a tree's search: its entry `index` has found a free node. False if another thread has just ended it.
+INLINE bool end_path(Workspace work, u32 node, u32 tree, u32 index) {
+  if (atomicCAS(&work.entries[tree].path.node, NONE, node) != NONE) return false;
+  work.entries[tree].path.from = index;
+  atomicAdd(&counters.augmented, 1u);
+  return true;
+}
+
 template <class Rows> INLINE Forest grow_forest(Rows& rows, Workspace work, u32 roots) {
   Entry* const entries = work.entries;
   if (threadIdx.x == 0) {
@@ -50,11 +58,7 @@ template <class Rows> INLINE Forest grow_forest(Rows& rows, Workspace work, u32 
       child.function = function;
       child.tree = tree;
       entries[atomicAdd(&counters.forest_size, 1u)] = child;
-    } else if (atomicCAS(&entries[tree].path.node, NONE, node) == NONE) {
-      entries[tree].path.from = index;
-      atomicAdd(&counters.augmented, 1u);
-    } else {
-      // Another thread has just found a free node for this tree.
+    } else if (!end_path(work, node, tree, index)) {
       atomicExch(work.owner + node, FREE);
     }
     return function == FREE;
@@ -69,6 +73,20 @@ template <class Rows> INLINE Forest grow_forest(Rows& rows, Workspace work, u32 
     forest.augmented = counters.augmented;
   }
   return forest;
+}
+
+INLINE bool is_in_forest(Workspace work, u32 node) { return work.owner[node] & SEEN; }
+
+// Moves the roots that search again to the front, and returns their number. counters.roots_kept must be zero.
+template <class IsKept> INLINE u32 keep_roots(Workspace work, u32 roots, IsKept is_kept) {
+  for (u32 first = 0; first < roots; first += blockDim.x) {
+    const u32 tree = first + threadIdx.x;
+    const Entry root = tree < roots ? work.entries[tree] : root_entry(NONE);
+    __syncthreads();
+    if (tree < roots && is_kept(root)) work.entries[atomicAdd(&counters.roots_kept, 1u)] = root_entry(root.function);
+  }
+  __syncthreads();
+  return counters.roots_kept;
 }
 
 // Moves the functions along the paths that were found, gives the nodes back to their owners, and returns
@@ -93,19 +111,11 @@ INLINE u32 augment_and_reset(Workspace work, Forest forest) {
     if (entry.path.node != NONE)
       work.owner[entry.path.node] = index >= forest.roots && is_dead(entries[entry.tree]) ? DEAD : entry.function;
   }
-  for (u32 first = 0; first < forest.roots; first += blockDim.x) {
-    const u32 tree = first + threadIdx.x;
-    const Entry root = tree < forest.roots ? entries[tree] : root_entry(NONE);
-    __syncthreads();
-    if (tree < forest.roots && root.path.node == NONE && !is_dead(root))
-      entries[atomicAdd(&counters.roots_kept, 1u)] = root_entry(root.function);
-  }
-  __syncthreads();
-  return counters.roots_kept;
+  return keep_roots(work, forest.roots, [&](const Entry& root) { return root.path.node == NONE && !is_dead(root); });
 }
 
 // How many of the covered functions that greedy left no matching can add.
-template <class Rows> INLINE u32 match_roots(Rows& rows, Workspace work, Unmatched unmatched) {
+template <class Rows, class Work> INLINE u32 match_roots(Rows& rows, Work work, Unmatched unmatched) {
   const u32 matched = rows.arguments.K - unmatched.covered - unmatched.isolated;
   u32 gained = 0;
   u32 roots = unmatched.covered;

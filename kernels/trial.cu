@@ -1,12 +1,17 @@
-// The kernels that the host launches. A block works on one trial at a time, and never stores its matrix:
-// whatever the matching asks for is drawn again from Philox.
+// The kernels that the host launches. A block works on one trial at a time, and never stores its coverage graph:
+// whatever the matching asks for, it gets again from the row source (rows/interface.cuh).
 
 #include "greedy.cuh"
 #include "matching.cuh"
 #include "philox.cuh"
 #include ROW_SOURCE
-// The host pastes a header only where it is first included, so the ones below include only those above.
-#ifdef COLUMN_CRITICAL
+// The host pastes a header only where it is first included, so those below share only the headers above.
+#if HAS_CAPACITY
+#include "capacity_matching.cuh"
+#endif
+#if CRITICAL && WHOLE_THRESHOLDS
+#include "critical_whole.cuh"
+#elif CRITICAL
 #include "critical.cuh"
 #endif
 #ifdef COLUMN_MISSING
@@ -28,7 +33,7 @@ INLINE void record(const KernelArguments& arguments, u64 index, u32 column, long
   }
 }
 
-#ifndef COLUMN_CRITICAL
+#if !CRITICAL
 // One thread calls this. It leaves the statistics' counters at zero for the next trial.
 INLINE void record_counts(const KernelArguments& arguments, u64 index, Unmatched unmatched, u32 unmatchable) {
   auto count = [&](u32 column, long long value) { record(arguments, index, column, value, (u32)value); };
@@ -53,11 +58,15 @@ INLINE void record_counts(const KernelArguments& arguments, u64 index, Unmatched
 // `start` is the threshold to which the rows are set.
 INLINE void run_trial(const KernelArguments& arguments, Rows& rows, u64 index, u64& start) {
   const bool is_greedy_done = SHARED_PART == InShared::NOTHING && arguments.unmatched;
+#if HAS_CAPACITY
+  const CapacityWorkspace work(arguments, workspace_of(arguments, blockIdx.x));
+#else
   const Workspace work = workspace_of(arguments, is_greedy_done ? index : blockIdx.x);
+#endif
   rows.trial = arguments.first_trial + index;
   rows.prepare(work);
   const Unmatched unmatched = is_greedy_done ? arguments.unmatched[index] : greedy(rows, work);
-#ifdef COLUMN_CRITICAL
+#if CRITICAL
   const u64 threshold = critical_threshold(rows, work, unmatched, start);
   if (threadIdx.x == 0) record(arguments, index, COLUMN_CRITICAL, threshold, critical_bin(threshold));
 #else
@@ -77,7 +86,7 @@ INLINE void run_trial(const KernelArguments& arguments, Rows& rows, u64 index, u
 
 // Blocks take turns at the trials until none is left, so a slow trial holds up no other.
 extern "C" __global__ void __launch_bounds__(1024, 1) trials(const KernelArguments arguments) {
-  Rows rows{{arguments}};
+  Rows rows{arguments};
   if (threadIdx.x == 0) counters = {};
   u64 start = arguments.threshold;
   rows.set_threshold(start);
@@ -106,7 +115,7 @@ extern "C" __global__ void __launch_bounds__(1024, 1) multi_block_greedy(const K
   const u32 share = (arguments.K + blocks - 1) / blocks;
   const u32 first = min_of(blockIdx.x % blocks * share, arguments.K);
   const u32 end = min_of(first + share, arguments.K);
-  Rows rows{{arguments, arguments.first_trial + index}};
+  Rows rows{arguments, arguments.first_trial + index};
   if (threadIdx.x == 0) counters = {};
   rows.set_threshold(arguments.threshold);
   offer_functions(rows, workspace_of(arguments, index), first, end, arguments.unmatched[index]);

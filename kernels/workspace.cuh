@@ -51,6 +51,10 @@ struct Counters {
   u32 forest_size;
   u32 augmented;
   u32 roots_kept;
+  // Greedy and the search with a capacity.
+  u32 refusals;
+  u32 members_listed;
+  u32 nodes_reached;
   // Critical trials.
   u32 is_still_isolated;
   u64 level;
@@ -65,13 +69,19 @@ struct Counters {
 __shared__ Counters counters;
 extern __shared__ Words shared_memory[];
 
+// The length of an array of words, rounded up so that the next array is aligned.
+INLINE u32 padded(u32 words) { return (words + 3) / 4 * 4; }
+
+// In order: the entries, any other arrays by function, the owners, any other arrays by node, and the scratch.
+// The other arrays are those of capacity_greedy.cuh.
 INLINE Workspace workspace_of(const KernelArguments& arguments, u64 index) {
+  const u32 function_words = HAS_CAPACITY ? 3 * padded(arguments.K) : 0;
+  const u32 node_words = (HAS_CAPACITY ? 5 : 1) * padded(arguments.n);
   u8* const global = arguments.workspaces + index * arguments.workspace_bytes;
-  const u32 owner_words = (arguments.n + 3) / 4 * 4;
   Workspace work;
   work.entries = SHARED_PART == InShared::EVERYTHING ? (Entry*)shared_memory : (Entry*)global;
-  u32* const after_entries = (u32*)(work.entries + arguments.K);
-  work.owner = SHARED_PART == InShared::OWNERS ? (u32*)shared_memory : after_entries;
-  work.scratch = (u8*)(SHARED_PART == InShared::OWNERS ? after_entries : after_entries + owner_words);
+  u32* const after_functions = (u32*)(work.entries + arguments.K) + function_words;
+  work.owner = SHARED_PART == InShared::OWNERS ? (u32*)shared_memory : after_functions;
+  work.scratch = (u8*)(SHARED_PART == InShared::OWNERS ? after_functions : after_functions + node_words);
   return work;
 }

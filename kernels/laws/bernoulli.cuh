@@ -8,7 +8,7 @@ constexpr u32 DEPTHS = 10;
 constexpr u32 DEPTH_SHIFT = 28;
 constexpr u32 DEPTH_STEP = 1u << DEPTH_SHIFT;
 
-// For each depth, four bits of the largest uniform that is held. Each bit fills a word.
+// Four of `limit_plane` for each depth, where all messages have one threshold.
 __shared__ Words limit_planes[DEPTHS];
 
 // Compares four more planes. A cell is `alive` until it exceeds the limit, and `tied` while it equals it.
@@ -21,12 +21,15 @@ INLINE void compare_planes(Words bits, Words limit, u32& alive, u32& tied) {
   tied &= ~(bits.x ^ limit.x) & ~(bits.y ^ limit.y) & ~(bits.z ^ limit.z) & ~(bits.w ^ limit.w);
 }
 
+// One bit of the largest uniform that is held, in every place of a word.
+INLINE u32 limit_plane(u64 threshold, u32 plane) {
+  return (((threshold - 1) >> (4 * DEPTHS - 1 - plane)) & 1) ? ALL_BITS : 0;
+}
+
 // The whole block calls this. It ends in a barrier.
 INLINE void set_limit_planes(u64 threshold) {
-  for (u32 plane = threadIdx.x; plane < 4 * DEPTHS; plane += blockDim.x) {
-    const bool is_set = ((threshold - 1) >> (4 * DEPTHS - 1 - plane)) & 1;
-    ((u32*)limit_planes)[plane] = is_set ? ALL_BITS : 0;
-  }
+  for (u32 plane = threadIdx.x; plane < 4 * DEPTHS; plane += blockDim.x)
+    ((u32*)limit_planes)[plane] = limit_plane(threshold, plane);
   __syncthreads();
 }
 

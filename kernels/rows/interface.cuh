@@ -1,5 +1,6 @@
 // A row source says which nodes cover a function: that is the function's row. Greedy, the search and the
-// statistics are templates over it. Each header in this folder defines one, and names it `Rows`.
+// statistics are templates over it. Each build has one, named `Rows`. A law that is not
+// Bernoulli's gets its row source from by_word.cuh or by_list.cuh.
 //
 // Every thread has a `Rows` of its own, which holds the state of one scan. A source provides:
 //
@@ -12,7 +13,7 @@
 //                                 repeats allowed, and returns true as soon as `take` does. That ends the scan.
 //   bool is_exhausted()           Whether the scan has reached its end.
 //
-// For critical trials:
+// For a critical p:
 //   u64 level(node, edge)         Called inside `take`. The edge is present at every threshold above this.
 //   u64 wider(threshold)          A higher threshold at which to look for more edges, at most `max_threshold`.
 //
@@ -32,3 +33,23 @@ struct RowSource {
   // and cannot use multi-block greedy.
   INLINE void prepare(Workspace work) {}
 };
+
+// `count` words of 32 nodes, from word `first` up and round.
+struct WordSpan {
+  u32 first;
+  u32 count;
+};
+
+// What is left of greedy's scan of a placement. Each function starts at a word of its own, to spread the load.
+INLINE WordSpan greedy_span(u32 function, u32 lost, u32 words) {
+  const u32 start = __umulhi(function * 0x9E3779B9u, words);
+  const u32 word = lost == NONE ? start : lost / 32;
+  return {word, start - word + (word < start ? 0 : words)};
+}
+
+// `is_held`, for a source that has `holders`.
+template <class Rows> INLINE bool is_held_in_some_word(const Rows& rows, u32 message) {
+  for (u32 node = 0; node < rows.arguments.n; node += 32)
+    if (rows.holders(message, node / 32, low_bits(rows.arguments.n - node))) return true;
+  return false;
+}

@@ -31,11 +31,9 @@ struct PlacementRows : RowSource {
     alive = everyone;
   }
 
-  // Each function starts at a word of its own, and goes up and round.
   INLINE void open(u32 function, u32 lost) {
-    const u32 first = __umulhi(function * 0x9E3779B9u, arguments.words);
-    const u32 word = lost == NONE ? first : lost / 32;
-    open_part(function, word, first - word + (word < first ? 0 : arguments.words));
+    const WordSpan span = greedy_span(function, lost, arguments.words);
+    open_part(function, span.first, span.count);
   }
 
   // Every step is the same work, and the nodes found wait for the end of the steps, so a warp stays together.
@@ -61,11 +59,7 @@ struct PlacementRows : RowSource {
     return bernoulli_holders(arguments, trial, message, word, among & everyone);
   }
 
-  INLINE bool is_held(u32 message) const {
-    for (u32 node = 0; node < arguments.n; node += 32)
-      if (holders(message, node / 32, low_bits(arguments.n - node))) return true;
-    return false;
-  }
+  INLINE bool is_held(u32 message) const { return is_held_in_some_word(*this, message); }
 
  private:
   // Draws four planes of each input. If that settles the word, it returns the covering nodes and moves on.

@@ -1,83 +1,29 @@
-"""The CUDA kernels equal numba trial by trial, in every launch shape, and compile for real cards."""
+"""The CUDA kernels equal numba trial by trial, in every launch configuration, and compile for real cards."""
 
 import ctypes
-import math
 from importlib.util import find_spec
 from pathlib import Path
 
-import networkx
 import pytest
+from kernel_cases import CASES, KARATE, cuckoo, direct, pairs
 
-from gpuperc import Point, Workload
+from gpuperc import Point
 from gpuperc.backends.cpu.backend import CpuBackend
-from gpuperc.backends.cuda.shapes import InShared, LaunchConfig
 from gpuperc.backends.cuda.source import build_for
 
-built_in = Workload.built_in
-KARATE = Workload.of(networkx.karate_club_graph())
 FIRST = 2**32 - 10
-GLOBAL, MULTI_BLOCK = LaunchConfig(96, InShared.NOTHING), LaunchConfig(64, InShared.NOTHING, 3)
-
-
-def pairs(name, K, n, edges, **settings):
-    return Point(built_in(name, K), n, edges and math.sqrt(edges / n), **settings)
-
-
-def direct(K, n, edges):
-    return pairs("disjoint", K, n, edges, sampler="direct")
-
-
-# Each build takes seconds behind the shim, so the points of a case share their builds.
-CASES = {
-    "placement": (
-        [LaunchConfig(32, InShared.EVERYTHING), LaunchConfig(64, InShared.OWNERS), GLOBAL, MULTI_BLOCK],
-        [
-            pairs("cycle", 100, 200, 4.6),
-            pairs("disjoint", 150, 150, 3),
-            pairs("path", 200, 333, 0.05),
-            pairs("star", 40, 65, 20),
-            Point(KARATE, 78, 0.4),
-            *(Point(built_in("disjoint", 1), 1, p) for p in (0, 0.6, 1)),
-        ],
-    ),
-    "crowded": (
-        [LaunchConfig(32, InShared.EVERYTHING)],
-        [pairs("cycle", 150, 70, 3), pairs("cycle", 200, 33, 20)],
-    ),
-    "eight inputs, fixed": (
-        [GLOBAL],
-        [
-            Point(built_in("disjoint", 30, 8), 100, 0.65, costs="fixed", fixed_nodes=3),
-            Point(Workload.of([[0], [0, 1, 2], range(8), [8, 3]]), 170, 0.03, costs="fixed", fixed_nodes=40),
-        ],
-    ),
-    "one input": ([LaunchConfig(32, InShared.OWNERS)], [Point(built_in("disjoint", 70, 1), 75, 0.04)]),
-    "direct": (
-        [LaunchConfig(32, InShared.EVERYTHING), LaunchConfig(128, InShared.OWNERS), GLOBAL, MULTI_BLOCK],
-        [direct(300, 600, 5.7), direct(400, 400, 3), direct(60, 60, 45), direct(5, 9, 0), direct(1, 1, 0.5)],
-    ),
-    "direct, crowded and mixed": (
-        [GLOBAL],
-        [Point(Workload.of([range(3 * k, 3 * k + 1 + k % 3) for k in range(90)]), 80, 0.2, sampler="direct")],
-    ),
-    "critical": (
-        [LaunchConfig(32, InShared.OWNERS), GLOBAL, MULTI_BLOCK],
-        [pairs("cycle", 80, 160, None), pairs("cycle", 60, 60, None), pairs("star", 30, 40, None)],
-    ),
-    "direct, critical": (
-        [LaunchConfig(32, InShared.EVERYTHING), MULTI_BLOCK],
-        [direct(200, 400, None), direct(150, 150, None), direct(1, 1, None)],
-    ),
-}
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_kernels_equal_numba(kernels, case):
-    shapes, points = CASES[case]
+    configs, points = CASES[case]
     for point in points:
         expected = CpuBackend().columns(point, FIRST, FIRST + 48).tolist()
-        for shape in shapes:
-            assert kernels.card.columns(point, shape, FIRST, FIRST + 48).tolist() == expected, (point, shape)
+        for config in configs:
+            assert kernels.card.columns(point, config, FIRST, FIRST + 48).tolist() == expected, (
+                point,
+                config,
+            )
 
 
 @pytest.mark.parametrize(
@@ -87,6 +33,7 @@ def test_kernels_equal_numba(kernels, case):
         direct(50, 60, 3),
         pairs("path", 20, 30, None),
         direct(20, 40, None),
+        Point(KARATE, 40, replicas="critical", capacity=2),
     ],
 )
 def test_histograms_counted_on_the_device_equal_numbas(kernels, point):
@@ -109,6 +56,9 @@ def test_a_trial_too_large_for_shared_memory(kernels):
         (Point(KARATE, 78, None), 30_000),
         (direct(1000, 1000, 3), 20_000),
         (direct(100_000, 100_000, None), 10),
+        (cuckoo(39_900, 10_000, 3, capacity=4), 300),
+        (Point(KARATE, 16, node_sets="grid", capacity=6, failures=3), 30_000),
+        (Point(KARATE, 40, memory="critical", capacity=2), 10_000),
         (direct(10**7, 2 * 10**7, 16), 3),
     ],
 )
@@ -134,9 +84,9 @@ def nvrtc():
 @pytest.mark.parametrize("architecture", ["sm_75", "sm_80", "sm_90"])
 @pytest.mark.parametrize("case", CASES)
 def test_kernels_compile_for_cards(nvrtc, architecture, case):
-    shapes, points = CASES[case]
-    shape = shapes[["sm_75", "sm_80", "sm_90"].index(architecture) % len(shapes)]
-    build = build_for(points[0], shape)
+    configs, points = CASES[case]
+    config = configs[["sm_75", "sm_80", "sm_90"].index(architecture) % len(configs)]
+    build = build_for(points[0], config)
     flags = [flag.encode() for flag in (*build.options, f"-arch={architecture}")]
     program, size = ctypes.c_void_p(), ctypes.c_size_t()
     assert (

@@ -116,6 +116,7 @@ inline unsigned __umulhi(unsigned a, unsigned b) { return (uint64_t)a * b >> 32;
     return shim::atomically(place, [=]([[maybe_unused]] Number old) { return result; }); \
   }
 SHIM_ATOMIC(atomicAdd, old + value)
+SHIM_ATOMIC(atomicSub, old - value)
 SHIM_ATOMIC(atomicOr, old | value)
 SHIM_ATOMIC(atomicMin, std::min(old, value))
 SHIM_ATOMIC(atomicMax, std::max(old, value))

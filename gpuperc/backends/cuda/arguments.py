@@ -31,6 +31,7 @@ _COMMON_FIELDS: list[Any] = [
     ("n", np.uint32),
     ("m", np.uint32),
     ("max_matched", np.uint32),
+    ("capacity", np.uint32),
     ("fixed_nodes", np.uint32),
     ("trials_per_turn", np.uint32),
     ("blocks_per_trial", np.uint32),
@@ -57,6 +58,7 @@ def kernel_arguments(point: Point) -> NDArray[np.void]:
     arguments["n"] = source.nodes(point)
     arguments["m"] = point.m
     arguments["max_matched"] = min(point.K, point.slots)
+    arguments["capacity"] = min(point.K, point.capacity)
     arguments["fixed_nodes"] = point.fixed_nodes
     for name, number in numbers.items():
         arguments[name] = number

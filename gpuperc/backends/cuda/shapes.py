@@ -7,6 +7,9 @@ from ...model.point import Point
 from .rows import row_source
 
 ENTRY_BYTES = 16
+# With a capacity above 1, a workspace has this many arrays with a word for each node, and for each function.
+CAPACITY_NODE_ARRAYS = 5
+CAPACITY_FUNCTION_ARRAYS = 3
 # The kernels' own shared variables, and what the driver reserves for each block.
 STATIC_SHARED_BYTES = 512
 RESERVED_SHARED_BYTES = 1024
@@ -50,7 +53,8 @@ class LaunchConfig:
 def workspace_bytes(point: Point) -> int:
     """As kernels/workspace.cuh lays it out."""
     scratch = _padded(row_source(point).scratch_bytes(point))
-    return ENTRY_BYTES * point.K + _owner_bytes(point) + scratch
+    function_arrays = CAPACITY_FUNCTION_ARRAYS if point.capacity > 1 else 0
+    return ENTRY_BYTES * point.K + function_arrays * _padded(4 * point.K) + _owner_bytes(point) + scratch
 
 
 def shared_bytes(point: Point, config: LaunchConfig) -> int:
@@ -114,7 +118,7 @@ def _is_worth_timing(point: Point, limits: Limits, config: LaunchConfig) -> bool
 def _multi_block_config(point: Point, limits: Limits) -> LaunchConfig | None:
     source = row_source(point)
     owners_fit = resident_blocks(point, limits, LaunchConfig(32, InShared.OWNERS)) > 0
-    if owners_fit or not source.allows_multi_block or point.slots < point.K:
+    if owners_fit or not source.allows_multi_block or point.capacity > 1 or point.slots < point.K:
         return None
     # A thread needs many functions to even out long scans, and few where every scan is short.
     functions_per_thread = 8 if source.has_short_scans else 32
@@ -123,7 +127,8 @@ def _multi_block_config(point: Point, limits: Limits) -> LaunchConfig | None:
 
 
 def _owner_bytes(point: Point) -> int:
-    return _padded(4 * row_source(point).nodes(point))
+    node_arrays = CAPACITY_NODE_ARRAYS if point.capacity > 1 else 1
+    return node_arrays * _padded(4 * row_source(point).nodes(point))
 
 
 def _padded(size: int) -> int:

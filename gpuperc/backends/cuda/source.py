@@ -30,6 +30,8 @@ def build_for(point: Point, config: LaunchConfig) -> Build:
         "STATISTICS": len(point.kernel_statistics),
         **{f"COLUMN_{name.upper()}": COLUMNS[name] for name in point.kernel_statistics},
         "CRITICAL": point.critical,
+        "WHOLE_THRESHOLDS": point.law.has_whole_values,
+        "HAS_CAPACITY": point.capacity > 1,
         "K_EXCEEDS_N": point.slots < point.K,
         **source.defines(point),
     }

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....model.point import Point
-from ....model.stream import stream_of
 from .interface import RowSource
 
 MAX_STEPS_PER_SCAN = 32
@@ -43,7 +42,6 @@ def _steps_per_scan(point: Point) -> int:
 
     The claims cost about one step, and a thread that has found a node idles through half of the steps.
     """
-    stream = stream_of(point)
-    covered_share = (stream.threshold / stream.max_threshold) ** point.workload.inputs
+    covered_share = point.law.cover_probability(point)
     steps_per_function = min(point.survivors / 32, 1 / max(24 * covered_share, 1e-12)) + 1
     return min(MAX_STEPS_PER_SCAN, round(math.sqrt(2 * steps_per_function)))
