@@ -9,6 +9,8 @@
 //   WHOLE_THRESHOLDS  a threshold is a number of replicas or of messages, not a scaled p
 //   HAS_CAPACITY      a node can take more than one function
 //   K_EXCEEDS_N       there are more functions than the nodes can take
+//   TRIALS_PER_BLOCK  how many trials a block runs at once, a power of two (rows/interface.cuh)
+//   CACHES_ROWS       each row is scanned once and kept (rows/cached.cuh)
 //   IN_SHARED         which part of the workspace is in shared memory
 
 #include "basics.cuh"
@@ -38,7 +40,8 @@ struct KernelArguments {
   u32 max_matched;  // K, or all that the nodes can take if that is fewer
   u32 capacity;     // the functions that a node can take, at most K
   u32 fixed_nodes;
-  u32 trials_per_turn;
+  u32 cached_row_words;
+  u32 trials_per_turn;  // for each of a block's TRIALS_PER_BLOCK
   u32 blocks_per_trial;
   u32 copies;
   u32 bins;

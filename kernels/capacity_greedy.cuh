@@ -46,7 +46,7 @@ template <class Rows> INLINE u32 claim_node(Rows& rows, CapacityWorkspace work, 
   while (!rows.advance(take) && !rows.is_exhausted()) {}
   work.node_of[function] = claimed;
   if (claimed == NONE) {
-    list_unmatched(work, rows.arguments.K, function, is_covered, counters.unmatched);
+    list_unmatched(work, function, is_covered, counters.unmatched);
   } else {
     atomicAdd(work.load + claimed, 1u);
   }

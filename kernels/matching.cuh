@@ -3,20 +3,39 @@
 
 #include "workspace.cuh"
 
-// Calls `visit(index, node, edge)` on the edges of entries `head` to `tail` - 1, until it returns true or
-// `is_wanted(index)` turns false. If the rows are few they are cut into parts, so that every thread has some work.
+// Calls `visit(index, node, edge)` on the edges of entries `head` to `tail` - 1, but for those that are not
+// wanted. It may leave a row once `visit` returns true or `is_wanted(index)` false.
+// Few rows are cut into parts, so that every thread has some work.
 template <class Rows, class IsWanted, class Visit>
 INLINE void scan_entries(Rows& rows, Workspace work, u32 head, u32 tail, IsWanted is_wanted, Visit visit) {
   const u32 length = rows.length();
-  const u32 parts = length == 1 ? 1 : min_of(length, max_of(1u, 3 * blockDim.x / (tail - head)));
-  const u32 part_length = (length + parts - 1) / parts;
-  for (u32 item = threadIdx.x; item < (tail - head) * parts; item += blockDim.x) {
-    const u32 index = head + item / parts;
-    const u32 start = item % parts * part_length;
-    if (start >= length || !is_wanted(index)) continue;
-    rows.open_part(work.entries[index].function, start, min_of(part_length, length - start));
-    auto take = [&](u32 node, u32 edge) { return visit(index, node, edge); };
-    while (!rows.advance(take) && !rows.is_exhausted() && is_wanted(index)) {}
+  // A row's parts are a power of two: about three for each thread, unless the row has too few pieces.
+  const u32 wanted_bits = bits_of((3 * blockDim.x) >> bits_of(tail - head));
+  const u32 part_bits = length == 1 ? 0 : min_of(wanted_bits, bits_of(length - 1));
+  const u32 part_length = ((length - 1) >> part_bits) + 1;
+  const u32 items = (tail - head) << part_bits;
+  u32 item = threadIdx.x;
+  u32 index;
+  auto open_next = [&] {
+    for (; item < items; item += blockDim.x) {
+      index = head + (item >> part_bits);
+      const u32 start = (item & ((1u << part_bits) - 1)) * part_length;
+      if (start >= length || !is_wanted(index)) continue;
+      rows.open_part(rows.turn_to(work.entries[index].function), start, min_of(part_length, length - start));
+      item += blockDim.x;
+      return true;
+    }
+    return false;
+  };
+  // A row of one piece is short, and costs less to finish than to watch.
+  const bool stops_early = length > 1;
+  auto take = [&](u32 node, u32 edge) { return visit(index, rows.block_node(node), edge) && stops_early; };
+  // A thread whose row has ended starts its next without waiting for the others' rows.
+  bool is_busy = open_next();
+  while (__any_sync(WHOLE_WARP, is_busy)) {
+    const bool has_ended = is_busy && (rows.advance(take) || rows.is_exhausted() || (stops_early && !is_wanted(index)));
+    __syncwarp();
+    if (has_ended) is_busy = open_next();
   }
 }
 
@@ -26,11 +45,12 @@ struct Forest {
   u32 augmented;  // the trees that have found a free node
 };
 
-// Ends a tree's search: its entry `index` has found a free node. False if another thread has just ended it.
+// Ends a tree's search: its entry `index` has found a free node. False if it had ended already.
 INLINE bool end_path(Workspace work, u32 node, u32 tree, u32 index) {
   if (atomicCAS(&work.entries[tree].path.node, NONE, node) != NONE) return false;
   work.entries[tree].path.from = index;
-  atomicAdd(&counters.augmented, 1u);
+  count_up(counters.augmented);
+  if (TRIALS_PER_BLOCK > 1) count_up(counts_of(work.entries[tree].function).augmented);
   return true;
 }
 
@@ -43,24 +63,20 @@ template <class Rows> INLINE Forest grow_forest(Rows& rows, Workspace work, u32 
   u32 tree;
   auto is_searching = [&](u32 index) {
     tree = index < roots ? index : entries[index].tree;
-    return volatile_load(entries[tree].path.node) == NONE;
+    return (index < roots && rows.length() == 1) || volatile_load(entries[tree].path.node) == NONE;
   };
   auto visit = [&](u32 index, u32 node, u32) {
-    const u32 function = volatile_load(work.owner[node]);
-    const u32 holder = (function & SEEN) ? function : atomicCAS(work.owner + node, function, SEEN | tree);
-    if ((holder & SEEN) || holder != function) {
-      if (holder != (SEEN | tree) && holder != DEAD) entries[tree].is_blocked = 1;
-      return false;
-    }
-    if (function != FREE) {
+    // A later tree may overwrite the mark. The first then counts as blocked, which only makes it search again.
+    const u32 function = atomicMax(work.owner + node, SEEN | tree);
+    if ((function & SEEN) && function != (SEEN | tree) && function != DEAD) entries[tree].is_blocked = 1;
+    if (function < FREE) {
       Entry child;
       child.path = {node, index};
       child.function = function;
       child.tree = tree;
-      entries[atomicAdd(&counters.forest_size, 1u)] = child;
-    } else if (!end_path(work, node, tree, index)) {
-      atomicExch(work.owner + node, FREE);
+      entries[count_up(counters.forest_size)] = child;
     }
+    if (function == FREE && !end_path(work, node, tree, index)) atomicExch(work.owner + node, FREE);
     return function == FREE;
   };
   Forest forest = {roots, roots, 0};
@@ -116,10 +132,10 @@ INLINE u32 augment_and_reset(Workspace work, Forest forest) {
 
 // How many of the covered functions that greedy left no matching can add.
 template <class Rows, class Work> INLINE u32 match_roots(Rows& rows, Work work, Unmatched unmatched) {
-  const u32 matched = rows.arguments.K - unmatched.covered - unmatched.isolated;
+  const u32 matched = work.functions - unmatched.covered - unmatched.isolated;
   u32 gained = 0;
   u32 roots = unmatched.covered;
-  while (roots && matched + gained < rows.arguments.max_matched) {
+  while (roots && matched + gained < work.max_matched) {
     const Forest forest = grow_forest(rows, work, roots);
     gained += forest.augmented;
     if (forest.augmented == 0 || forest.augmented == roots) break;

@@ -1,9 +1,10 @@
-// The kernels that the host launches. A block works on one trial at a time, and never stores its coverage graph:
-// whatever the matching asks for, it gets again from the row source (rows/interface.cuh).
+// The kernels that the host launches. A block works on one trial at a time, or on a few small ones.
+// Whatever the matching asks of the coverage graph, it gets again from the row source (rows/interface.cuh).
 
 #include "greedy.cuh"
 #include "matching.cuh"
 #include "philox.cuh"
+#include "rows/interface.cuh"
 #include ROW_SOURCE
 // The host pastes a header only where it is first included, so those below share only the headers above.
 #if HAS_CAPACITY
@@ -21,6 +22,13 @@
 #include "fixed.cuh"
 #endif
 
+#if CACHES_ROWS
+#include "rows/cached.cuh"
+using TrialRows = CachedRows<Rows>;
+#else
+using TrialRows = Rows;
+#endif
+
 // Writes one statistic of the launch's trial `index` to its row, and counts it in its bin.
 // A negative value is undefined in this trial.
 INLINE void record(const KernelArguments& arguments, u64 index, u32 column, long long value, u32 bin) {
@@ -34,29 +42,36 @@ INLINE void record(const KernelArguments& arguments, u64 index, u32 column, long
 }
 
 #if !CRITICAL
-// One thread calls this. It leaves the statistics' counters at zero for the next trial.
-INLINE void record_counts(const KernelArguments& arguments, u64 index, Unmatched unmatched, u32 unmatchable) {
+// Thread t records the block's trial t, and clears its counters. `unmatched` and `unmatchable` are the whole block's.
+INLINE void record_counts(const KernelArguments& arguments, u64 first_index, Unmatched unmatched, u32 unmatchable) {
+  const TrialCounts counts = counters.trials[threadIdx.x];
+  counters.trials[threadIdx.x] = {};
+  if (TRIALS_PER_BLOCK > 1) {
+    unmatched = counts.unmatched;
+    unmatchable = unmatched.covered - counts.augmented;
+  }
+  const u64 index = first_index + threadIdx.x;
+  if (index >= arguments.trials) return;
   auto count = [&](u32 column, long long value) { record(arguments, index, column, value, (u32)value); };
   count(COLUMN_ISOLATED, unmatched.isolated);
   count(COLUMN_GREEDY, unmatched.isolated + unmatched.covered);
   count(COLUMN_UNCOVERED, unmatched.isolated + unmatchable);
+#ifdef COLUMN_MISSING
+  count(COLUMN_MISSING, counts.missing);
+#endif
 #ifdef COLUMN_FIXED_UNCOVERED
   count(COLUMN_FIXED_UNCOVERED, counters.fixed_uncovered);
-  count(COLUMN_FIXED_INTERMEDIATE, counters.missing ? -1ll : counters.fixed_intermediate);
-  count(COLUMN_FIXED_RAW, counters.missing ? -1ll : counters.fixed_raw);
+  count(COLUMN_FIXED_INTERMEDIATE, counts.missing ? -1ll : counters.fixed_intermediate);
+  count(COLUMN_FIXED_RAW, counts.missing ? -1ll : counters.fixed_raw);
   counters.fixed_uncovered = 0;
   counters.fixed_intermediate = 0;
   counters.fixed_raw = 0;
 #endif
-#ifdef COLUMN_MISSING
-  count(COLUMN_MISSING, counters.missing);
-  counters.missing = 0;
-#endif
 }
 #endif
 
-// `start` is the threshold to which the rows are set.
-INLINE void run_trial(const KernelArguments& arguments, Rows& rows, u64 index, u64& start) {
+// Runs TRIALS_PER_BLOCK trials, from the launch's trial `index` on. `start` is the threshold to which the rows are set.
+INLINE void run_trials(const KernelArguments& arguments, TrialRows& rows, u64 index, u64& start) {
   const bool is_greedy_done = SHARED_PART == InShared::NOTHING && arguments.unmatched;
 #if HAS_CAPACITY
   const CapacityWorkspace work(arguments, workspace_of(arguments, blockIdx.x));
@@ -64,6 +79,7 @@ INLINE void run_trial(const KernelArguments& arguments, Rows& rows, u64 index, u
   const Workspace work = workspace_of(arguments, is_greedy_done ? index : blockIdx.x);
 #endif
   rows.trial = arguments.first_trial + index;
+  rows.trial_in_block = 0;
   rows.prepare(work);
   const Unmatched unmatched = is_greedy_done ? arguments.unmatched[index] : greedy(rows, work);
 #if CRITICAL
@@ -78,7 +94,7 @@ INLINE void run_trial(const KernelArguments& arguments, Rows& rows, u64 index, u
   count_fixed_costs(rows, work);
 #endif
   __syncthreads();
-  if (threadIdx.x == 0) record_counts(arguments, index, unmatched, unmatchable);
+  if (threadIdx.x < TRIALS_PER_BLOCK) record_counts(arguments, index, unmatched, unmatchable);
   // Otherwise the next trial's greedy holds the threads back until the counters are cleared.
   if (is_greedy_done) __syncthreads();
 #endif
@@ -86,25 +102,27 @@ INLINE void run_trial(const KernelArguments& arguments, Rows& rows, u64 index, u
 
 // Blocks take turns at the trials until none is left, so a slow trial holds up no other.
 extern "C" __global__ void __launch_bounds__(1024, 1) trials(const KernelArguments arguments) {
-  Rows rows{arguments};
+  TrialRows rows{arguments};
   if (threadIdx.x == 0) counters = {};
   u64 start = arguments.threshold;
   rows.set_threshold(start);
+  const u64 turn_length = TRIALS_PER_BLOCK * arguments.trials_per_turn;
   while (true) {
-    if (threadIdx.x == 0) counters.turn = atomicAdd(arguments.next_trial, (u64)arguments.trials_per_turn);
+    if (threadIdx.x == 0) counters.turn = atomicAdd(arguments.next_trial, turn_length);
     __syncthreads();
     const u64 first = counters.turn;
-    const u64 end = min_of(first + arguments.trials_per_turn, arguments.trials);
+    const u64 end = min_of(first + turn_length, arguments.trials);
     if (first >= end) return;
-    for (u64 index = first; index < end; ++index) run_trial(arguments, rows, index, start);
+    for (u64 index = first; index < end; index += TRIALS_PER_BLOCK) run_trials(arguments, rows, index, start);
   }
 }
 
+#if !CACHES_ROWS && !HAS_CAPACITY && TRIALS_PER_BLOCK == 1
 // Runs before `multi_block_greedy`, in the same blocks.
 extern "C" __global__ void multi_block_free_nodes(const KernelArguments arguments) {
   const u32 blocks = arguments.blocks_per_trial;
   const Workspace work = workspace_of(arguments, blockIdx.x / blocks);
-  free_nodes(arguments, work, blockIdx.x % blocks * blockDim.x + threadIdx.x, blocks * blockDim.x);
+  free_nodes(work, blockIdx.x % blocks * blockDim.x + threadIdx.x, blocks * blockDim.x);
 }
 
 // Greedy alone, before `trials`, with several blocks to a trial. Few trials are then in flight at once,
@@ -120,6 +138,7 @@ extern "C" __global__ void __launch_bounds__(1024, 1) multi_block_greedy(const K
   rows.set_threshold(arguments.threshold);
   offer_functions(rows, workspace_of(arguments, index), first, end, arguments.unmatched[index]);
 }
+#endif
 
 // Nothing but `arguments.trials` Philox calls to a thread: the card's raw rate, and the test that kernels launch.
 extern "C" __global__ void philox_only(const KernelArguments arguments) {

@@ -1,4 +1,4 @@
-// The memory of one trial in flight. gpuperc/backends/cuda/shapes.py computes its size.
+// The memory of the trials that one block is running. gpuperc/backends/cuda/shapes.py computes its size.
 
 #include "arguments.cuh"
 
@@ -35,9 +35,22 @@ INLINE Entry root_entry(u32 function) {
 }
 
 struct Workspace {
-  Entry* entries;  // K of them. Greedy lists its covered functions from the front, the isolated from the back
-  u32* owner;      // n of them, padded to a multiple of 4
+  // The sizes of all the block's trials together.
+  u32 functions;
+  u32 nodes;
+  u32 max_matched;
+
+  Entry* entries;  // one for each function. Greedy lists the covered from the front, the isolated from the back
+  u32* owner;      // one for each node
+  u32* row_cache;  // of rows/cached.cuh
   u8* scratch;     // the row source's own, aligned to 16 bytes
+};
+
+// The statistics of one of a block's trials.
+struct TrialCounts {
+  Unmatched unmatched;  // these two are kept only where a block has several trials
+  u32 augmented;
+  u32 missing;
 };
 
 // What the threads of a block tell each other.
@@ -59,7 +72,7 @@ struct Counters {
   u32 is_still_isolated;
   u64 level;
   // Statistics.
-  u32 missing;
+  TrialCounts trials[TRIALS_PER_BLOCK];
   u32 fixed_uncovered;
   u32 fixed_intermediate;
   u32 fixed_raw;
@@ -69,19 +82,25 @@ struct Counters {
 __shared__ Counters counters;
 extern __shared__ Words shared_memory[];
 
+INLINE TrialCounts& counts_of(u32 function) { return counters.trials[function % TRIALS_PER_BLOCK]; }
+
 // The length of an array of words, rounded up so that the next array is aligned.
 INLINE u32 padded(u32 words) { return (words + 3) / 4 * 4; }
 
-// In order: the entries, any other arrays by function, the owners, any other arrays by node, and the scratch.
-// The other arrays are those of capacity_greedy.cuh.
+// In order: the entries, any other arrays by function, the owners, any other arrays by node, any cached rows,
+// and the scratch. The other arrays are those of capacity_greedy.cuh.
 INLINE Workspace workspace_of(const KernelArguments& arguments, u64 index) {
-  const u32 function_words = HAS_CAPACITY ? 3 * padded(arguments.K) : 0;
-  const u32 node_words = (HAS_CAPACITY ? 5 : 1) * padded(arguments.n);
-  u8* const global = arguments.workspaces + index * arguments.workspace_bytes;
   Workspace work;
+  work.functions = TRIALS_PER_BLOCK * arguments.K;
+  work.nodes = TRIALS_PER_BLOCK * arguments.n;
+  work.max_matched = TRIALS_PER_BLOCK * arguments.max_matched;
+  const u32 function_words = HAS_CAPACITY ? 3 * padded(work.functions) : 0;
+  const u32 node_words = (HAS_CAPACITY ? 5 : 1) * padded(work.nodes);
+  u8* const global = arguments.workspaces + index * arguments.workspace_bytes;
   work.entries = SHARED_PART == InShared::EVERYTHING ? (Entry*)shared_memory : (Entry*)global;
-  u32* const after_functions = (u32*)(work.entries + arguments.K) + function_words;
+  u32* const after_functions = (u32*)(work.entries + work.functions) + function_words;
   work.owner = SHARED_PART == InShared::OWNERS ? (u32*)shared_memory : after_functions;
-  work.scratch = (u8*)(SHARED_PART == InShared::OWNERS ? after_functions : after_functions + node_words);
+  work.row_cache = SHARED_PART == InShared::OWNERS ? after_functions : after_functions + node_words;
+  work.scratch = (u8*)(work.row_cache + (CACHES_ROWS ? (u64)work.functions * arguments.cached_row_words : 0));
   return work;
 }

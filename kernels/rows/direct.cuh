@@ -66,7 +66,8 @@ struct DirectRows : RowSource {
 
   // What is certain from a row's first block alone.
   struct FirstBlock {
-    u32 nodes[3];  // NONE where there is no dart
+    u32 nodes[3];
+    bool lands[3];  // whether the row has that dart
     bool is_empty;
   };
 
@@ -78,8 +79,8 @@ struct DirectRows : RowSource {
 #pragma unroll
     for (int dart = 0; dart < 3; ++dart) {
       const u64 product = (u64)word_of(block, dart + 1) * arguments.n;
-      const bool lands = block.x > word_of(limits, dart) && (u32)product >= arguments.reject_below;
-      known.nodes[dart] = lands ? product >> 32 : NONE;
+      known.nodes[dart] = product >> 32;
+      known.lands[dart] = block.x > word_of(limits, dart) && (u32)product >= arguments.reject_below;
     }
     return known;
   }
@@ -115,20 +116,22 @@ INLINE void offer_functions(DirectRows& rows, Workspace work, u32 first, u32 end
     const Words limits = *(const Words*)rows.arguments.layer_table;
     u32 isolated = 0;
     for (u32 function = first + threadIdx.x; function < end; function += blockDim.x) {
-      const DirectRows::FirstBlock block = rows.first_block(function, limits);
+      const DirectRows::FirstBlock block = rows.first_block(rows.turn_to(function), limits);
       u32 previous = 0;
 #pragma unroll
-      for (u32 node : block.nodes)
-        if (previous <= function && node != NONE) previous = atomicMin(work.owner + node, function);
-      // Only a critical trial comes back to its isolated functions, and so needs them listed.
-      if (block.is_empty && !CRITICAL) {
-        ++isolated;
-      } else if (previous != FREE) {
-        // Either this function has found no node, or it has displaced a higher one.
-        unsettled[atomicAdd(&counters.items_listed, 1u)] = max_of(previous, function);
+      for (int dart = 0; dart < 3; ++dart) {
+        u32* const owner = work.owner + rows.block_node(block.nodes[dart]);
+        if (block.lands[dart] && previous <= function) previous = atomicMin(owner, function);
       }
+      // Only a critical trial comes back to its isolated functions, and so needs them listed.
+      const bool is_dropped = block.is_empty && !CRITICAL;
+      isolated += is_dropped;
+      // Unless a free node was won, this function has found none yet, or has displaced a higher one.
+      if (previous != FREE && !is_dropped) unsettled[count_up(counters.items_listed)] = max_of(previous, function);
     }
     if (isolated) atomicAdd(&unmatched.isolated, isolated);
+    // A thread's functions are all of one trial, since the trials of a block divide its threads.
+    if (TRIALS_PER_BLOCK > 1) atomicAdd(&counts_of(threadIdx.x).unmatched.isolated, isolated);
     __syncthreads();
   }
   const u32 items = tries_first_blocks ? counters.items_listed : end - first;

@@ -28,9 +28,22 @@
 struct RowSource {
   const KernelArguments& arguments;
   u64 trial;
+  u32 trial_in_block;
+
+  // A small trial would leave most threads idle, so a block may run several as one graph. With T trials to a block,
+  // function k and node i of its trial t are the block's function kT + t and node iT + t. A source sees only k and i.
+  // This turns the source to the trial of one of the block's functions, and returns k.
+  INLINE u32 turn_to(u32 block_function) {
+    if (TRIALS_PER_BLOCK > 1) {
+      trial = trial - trial_in_block + block_function % TRIALS_PER_BLOCK;
+      trial_in_block = block_function % TRIALS_PER_BLOCK;
+    }
+    return block_function / TRIALS_PER_BLOCK;
+  }
+  INLINE u32 block_node(u32 node) const { return TRIALS_PER_BLOCK > 1 ? node * TRIALS_PER_BLOCK + trial_in_block : node; }
 
   // The whole block calls this before each trial. A source that fills `work.scratch` here ends with a barrier,
-  // and cannot use multi-block greedy.
+  // and can neither share a trial between blocks nor a block between trials.
   INLINE void prepare(Workspace work) {}
 };
 

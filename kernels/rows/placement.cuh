@@ -10,7 +10,8 @@ struct PlacementRows : RowSource {
   u32 tied[INPUTS];
   u32 alive;     // the nodes of the word that may still hold every input
   u32 position;  // the word and the depth
-  u32 words_left;
+  u32 end;       // the word at which the scan ends, or goes round
+  u32 end_after_wrap;
 
   INLINE void set_threshold(u64 threshold) {
     everyone = threshold ? ALL_BITS : 0;
@@ -18,7 +19,7 @@ struct PlacementRows : RowSource {
   }
 
   INLINE u32 length() const { return arguments.words; }
-  INLINE bool is_exhausted() const { return words_left == 0; }
+  INLINE bool is_exhausted() const { return position == end; }
 
   INLINE void open_part(u32 function, u32 word, u32 words) {
 #pragma unroll
@@ -27,7 +28,8 @@ struct PlacementRows : RowSource {
       tied[slot] = ALL_BITS;
     }
     position = word;
-    words_left = words;
+    end = min_of(word + words, arguments.words);
+    end_after_wrap = word + words - end;
     alive = everyone;
   }
 
@@ -39,12 +41,16 @@ struct PlacementRows : RowSource {
   // Every step is the same work, and the nodes found wait for the end of the steps, so a warp stays together.
   template <class Take> INLINE bool advance(Take take) {
     u32 found;
-    u32 word;
     u32 steps = arguments.steps_per_scan;
     do {
-      word = position % DEPTH_STEP;
-      found = step(word);
-    } while (min_of(--steps, words_left) && !found);
+      found = step();
+    } while (--steps && position != end && !found);
+    const u32 word = position - 1;
+    if (position == end) {
+      position = 0;
+      end = end_after_wrap;
+      end_after_wrap = 0;
+    }
     for (; found; found &= found - 1) {
       const u32 node = 32 * word + __ffs(found) - 1;
       if (node < arguments.n && take(node, 0)) return true;
@@ -63,7 +69,7 @@ struct PlacementRows : RowSource {
 
  private:
   // Draws four planes of each input. If that settles the word, it returns the covering nodes and moves on.
-  INLINE u32 step(u32 word) {
+  INLINE u32 step() {
     const Words limit = limit_planes[position >> DEPTH_SHIFT];
     u32 any_tied = 0;
 #pragma unroll
@@ -73,9 +79,7 @@ struct PlacementRows : RowSource {
     }
     const bool goes_deeper = (alive & any_tied) && position < (DEPTHS - 1) * DEPTH_STEP;
     const u32 found = goes_deeper ? 0 : alive;
-    const u32 next_word = word + 1 == arguments.words ? 0 : word + 1;
-    words_left -= !goes_deeper;
-    position = goes_deeper ? position + DEPTH_STEP : next_word;
+    position = goes_deeper ? position + DEPTH_STEP : position % DEPTH_STEP + 1;
     alive = goes_deeper ? alive : everyone;
 #pragma unroll
     for (int slot = 0; slot < INPUTS; ++slot) tied[slot] = goes_deeper ? tied[slot] : ALL_BITS;

@@ -18,6 +18,8 @@ SHARED = LaunchConfig(32, InShared.EVERYTHING)
 OWNERS = LaunchConfig(64, InShared.OWNERS)
 GLOBAL = LaunchConfig(96, InShared.NOTHING)
 MULTI_BLOCK = LaunchConfig(64, InShared.NOTHING, 3)
+SEVERAL_TRIALS = LaunchConfig(64, InShared.OWNERS, trials_per_block=4)
+CACHED = LaunchConfig(64, InShared.NOTHING, caches_rows=True)
 
 
 def pairs(name, K, n, edges, **settings):
@@ -35,7 +37,7 @@ def cuckoo(K, n, replicas, **settings):
 
 PAPER_CASES = {
     "placement": (
-        [SHARED, OWNERS, GLOBAL, MULTI_BLOCK],
+        [SHARED, SEVERAL_TRIALS, CACHED, GLOBAL, MULTI_BLOCK],
         [
             pairs("cycle", 100, 200, 4.6),
             pairs("disjoint", 150, 150, 3),
@@ -56,7 +58,7 @@ PAPER_CASES = {
     ),
     "one input": ([OWNERS], [Point(built_in("disjoint", 70, 1), 75, 0.04)]),
     "direct": (
-        [SHARED, OWNERS, GLOBAL, MULTI_BLOCK],
+        [SHARED, SEVERAL_TRIALS, GLOBAL, MULTI_BLOCK],
         [
             direct(300, 600, 5.7),
             direct(400, 400, 3),
@@ -98,7 +100,7 @@ CLUSTER_CASES = {
     "unequal replicas as lists": (
         [GLOBAL],
         [
-            Point(built_in("star", 200), 700, replicas=4, by_degree=True, failures=100),
+            Point(built_in("star", 200), 700, replicas=2.5, by_degree=True, failures=100),
             Point(
                 built_in("path", 99),
                 2000,
@@ -131,7 +133,7 @@ CLUSTER_CASES = {
         ],
     ),
     "unequal p": (
-        [GLOBAL, MULTI_BLOCK],
+        [SEVERAL_TRIALS, CACHED],
         [
             Point(KARATE, 100, 0.15, by_degree=True, failures=7),
             Point(built_in("cycle", 41), 45, per_message={"p": np.linspace(0, 1, 41)}),

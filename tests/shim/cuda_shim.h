@@ -108,6 +108,7 @@ inline bool __any_sync(unsigned, bool vote) {
 }
 inline int __ffs(unsigned bits) { return __builtin_ffs(bits); }
 inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
+inline int __clz(unsigned bits) { return bits ? __builtin_clz(bits) : 32; }
 inline int __clzll(unsigned long long bits) { return bits ? __builtin_clzll(bits) : 64; }
 inline unsigned __umulhi(unsigned a, unsigned b) { return (uint64_t)a * b >> 32; }
 
@@ -117,6 +118,7 @@ inline unsigned __umulhi(unsigned a, unsigned b) { return (uint64_t)a * b >> 32;
   }
 SHIM_ATOMIC(atomicAdd, old + value)
 SHIM_ATOMIC(atomicSub, old - value)
+SHIM_ATOMIC(atomicInc, old >= value ? 0 : old + 1)
 SHIM_ATOMIC(atomicOr, old | value)
 SHIM_ATOMIC(atomicMin, std::min(old, value))
 SHIM_ATOMIC(atomicMax, std::max(old, value))

@@ -10,6 +10,7 @@ from ...model.philox import KEY_STEPS, LOW_WORD
 from ...model.point import Point
 from ...model.stream import stream_of
 from .rows import row_source
+from .shapes import cached_row_words
 
 ROUNDS = 10
 ADDRESS = np.uint64
@@ -33,6 +34,7 @@ _COMMON_FIELDS: list[Any] = [
     ("max_matched", np.uint32),
     ("capacity", np.uint32),
     ("fixed_nodes", np.uint32),
+    ("cached_row_words", np.uint32),
     ("trials_per_turn", np.uint32),
     ("blocks_per_trial", np.uint32),
     ("copies", np.uint32),
@@ -60,6 +62,7 @@ def kernel_arguments(point: Point) -> NDArray[np.void]:
     arguments["max_matched"] = min(point.K, point.slots)
     arguments["capacity"] = min(point.K, point.capacity)
     arguments["fixed_nodes"] = point.fixed_nodes
+    arguments["cached_row_words"] = cached_row_words(point)
     for name, number in numbers.items():
         arguments[name] = number
     return arguments

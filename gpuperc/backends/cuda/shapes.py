@@ -1,6 +1,7 @@
 """The ways to lay a point's trials out on a card, from the card's own limits. None changes a result."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from ...model.point import Point
@@ -16,10 +17,13 @@ RESERVED_SHARED_BYTES = 1024
 # At up to 64 registers a thread, a multiprocessor's register file holds this many for certain.
 RESIDENT_THREADS = 1024
 BLOCK_SIZES = (32, 64, 128, 256, 512, 1024)
+# Small trials share a block while their owners leave room for many blocks in shared memory.
+MOST_TRIALS_PER_BLOCK = 16
+MOST_NODES_PER_BLOCK = 2048
+MOST_CACHE_BYTES = 2**28
 MULTI_BLOCK_THREADS = 256
 # Under multi-block greedy, these kernels run in this order before `trials`.
 MULTI_BLOCK_KERNELS = ("multi_block_free_nodes", "multi_block_greedy")
-WORKSPACE_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -44,34 +48,48 @@ class LaunchConfig:
     in_shared: InShared
     blocks_per_trial: int = 1
     """Above 1, greedy runs first in a launch of its own, with this many blocks to a trial."""
+    trials_per_block: int = 1
+    """A power of two. Above 1, a block runs so many small trials as one graph."""
+    caches_rows: bool = False
+    """Whether each row is scanned once and kept, for a search that would scan it again and again."""
 
     def __str__(self) -> str:
-        greedy = f", greedy on {self.blocks_per_trial} blocks" if self.blocks_per_trial > 1 else ""
-        return f"{self.threads} threads, {self.in_shared.name.lower()} in shared memory{greedy}"
+        words = [f"{self.threads} threads", f"{self.in_shared.name.lower()} in shared memory"]
+        if self.blocks_per_trial > 1:
+            words.append(f"greedy on {self.blocks_per_trial} blocks")
+        if self.trials_per_block > 1:
+            words.append(f"{self.trials_per_block} trials to a block")
+        if self.caches_rows:
+            words.append("cached rows")
+        return ", ".join(words)
 
 
 def workspace_bytes(point: Point) -> int:
-    """As kernels/workspace.cuh lays it out."""
-    scratch = _padded(row_source(point).scratch_bytes(point))
-    function_arrays = CAPACITY_FUNCTION_ARRAYS if point.capacity > 1 else 0
-    return ENTRY_BYTES * point.K + function_arrays * _padded(4 * point.K) + _owner_bytes(point) + scratch
+    """The least memory in which a trial can run."""
+    return global_bytes(point, LaunchConfig(32, InShared.NOTHING))
 
 
 def shared_bytes(point: Point, config: LaunchConfig) -> int:
-    """The part of one workspace that is in shared memory."""
+    """The part of one block's workspace that is in shared memory."""
     if config.in_shared == InShared.EVERYTHING:
-        return workspace_bytes(point)
-    return _owner_bytes(point) if config.in_shared == InShared.OWNERS else 0
+        return _block_bytes(point, config)
+    return _node_bytes(point, config) if config.in_shared == InShared.OWNERS else 0
 
 
 def global_bytes(point: Point, config: LaunchConfig) -> int:
-    """The part of one workspace that is in global memory."""
-    return workspace_bytes(point) - shared_bytes(point, config)
+    """The part of one block's workspace that is in global memory."""
+    return _block_bytes(point, config) - shared_bytes(point, config)
 
 
-def workspaces_in(memory: int, size: int) -> int:
-    """How many of that size a launch may take of so many bytes."""
-    return max(1, int(WORKSPACE_SHARE * memory) // max(size, 1))
+def row_length(point: Point) -> float:
+    """About how many nodes cover a function."""
+    return point.survivors * point.law.cover_probability(point)
+
+
+def cached_row_words(point: Point) -> int:
+    """Room for all but about one row in 10,000, and for the word that ends a row."""
+    mean = row_length(point)
+    return 4 * math.ceil((mean + 4 * math.sqrt(mean) + 3) / 4)
 
 
 def resident_blocks(point: Point, limits: Limits, config: LaunchConfig) -> int:
@@ -89,30 +107,60 @@ def launch_configs(point: Point, limits: Limits) -> list[LaunchConfig]:
     A block should be the smallest that still fills the multiprocessor: its threads idle at the end of
     greedy and in narrow levels of the search, and the fewer they are the less that wastes.
     """
-    source = row_source(point)
-    # Search entries are written to all the time only where greedy leaves many functions.
-    if source.has_short_scans or point.slots < 2 * point.K:
-        places = (InShared.EVERYTHING, InShared.OWNERS, InShared.NOTHING)
-    else:
-        places = (InShared.OWNERS, InShared.EVERYTHING, InShared.NOTHING)
-    likely: list[LaunchConfig] = []
-    unlikely: list[LaunchConfig] = []
-    for in_shared in places:
-        configs = [LaunchConfig(threads, in_shared) for threads in BLOCK_SIZES]
-        fitting = [config for config in configs if _is_worth_timing(point, limits, config)]
-        likely += fitting[:1]
-        unlikely += fitting[1:3]
+    has_short_scans = row_source(point).has_short_scans
+
+    def rank(config: LaunchConfig) -> tuple[bool, int, int]:
+        # Long scans hide the slowness of global memory, and short ones do not.
+        is_slow = has_short_scans and config.in_shared == InShared.NOTHING
+        return is_slow, config.threads, -resident_blocks(point, limits, config)
+
+    places = (InShared.EVERYTHING, InShared.OWNERS, InShared.NOTHING)
+    by_place = [_block_sizes(point, limits, LaunchConfig(0, place)) for place in places]
+    likely = sorted((configs[0] for configs in by_place if configs), key=rank)
+    unlikely = [config for configs in by_place for config in configs[1:3]]
     if multi_block := _multi_block_config(point, limits):
-        is_likeliest = source.has_short_scans or point.K > 10**5
-        likely.insert(0 if is_likeliest else len(likely), multi_block)
+        likely.insert(0 if has_short_scans or point.K > 10**5 else len(likely), multi_block)
+    if cached := _cached_config(point, limits):
+        likely.insert(0 if _has_tight_slots(point, 0.03) else len(likely), cached)
+    if several_trials := _several_trials_config(point, limits):
+        likely.insert(0, several_trials)
     return likely + unlikely
 
 
-def _is_worth_timing(point: Point, limits: Limits, config: LaunchConfig) -> bool:
-    fills_half = config.threads * resident_blocks(point, limits, config) >= RESIDENT_THREADS // 2
+def _block_sizes(point: Point, limits: Limits, config: LaunchConfig) -> list[LaunchConfig]:
+    """The configuration with each number of threads that is worth timing, the fewest first."""
     # Many small blocks with large workspaces in global memory would overflow the cache.
-    min_threads = min(point.K // 200, 512) if config.in_shared == InShared.NOTHING else 0
-    return fills_half and min_threads <= config.threads <= max(32, point.K // 4)
+    min_threads = min(point.K // 40, 512) if config.in_shared == InShared.NOTHING else 0
+    max_threads = max(32, config.trials_per_block * point.K // 4)
+    sized = [replace(config, threads=threads) for threads in BLOCK_SIZES if min_threads <= threads <= max_threads]
+    return [one for one in sized if 2 * one.threads * resident_blocks(point, limits, one) >= RESIDENT_THREADS]
+
+
+def _several_trials_config(point: Point, limits: Limits) -> LaunchConfig | None:
+    is_plain = not point.critical and "fixed" not in point.costs and point.capacity == 1
+    if not (is_plain and row_source(point).allows_several_trials and point.K <= point.slots):
+        return None
+    fitting = min(MOST_TRIALS_PER_BLOCK, MOST_NODES_PER_BLOCK // point.n)
+    if fitting < 2:
+        return None
+    config = LaunchConfig(0, InShared.OWNERS, trials_per_block=1 << (fitting.bit_length() - 1))
+    return next(iter(_block_sizes(point, limits, config)), None)
+
+
+def _cached_config(point: Point, limits: Limits) -> LaunchConfig | None:
+    """Where the slots only just suffice, the search reads most rows several times."""
+    saves_work = not row_source(point).has_short_scans and 2 <= row_length(point) <= point.n / 32
+    fits = 4 * point.K * cached_row_words(point) <= MOST_CACHE_BYTES
+    if point.critical or not (saves_work and fits and _has_tight_slots(point, 0.25)):
+        return None
+    for place in (InShared.OWNERS, InShared.NOTHING):
+        if configs := _block_sizes(point, limits, LaunchConfig(0, place, caches_rows=True)):
+            return configs[0]
+    return None
+
+
+def _has_tight_slots(point: Point, share: float) -> bool:
+    return abs(point.slots - point.K) <= share * point.K
 
 
 def _multi_block_config(point: Point, limits: Limits) -> LaunchConfig | None:
@@ -126,9 +174,20 @@ def _multi_block_config(point: Point, limits: Limits) -> LaunchConfig | None:
     return LaunchConfig(1024, InShared.NOTHING, blocks) if blocks > 1 else None
 
 
-def _owner_bytes(point: Point) -> int:
-    node_arrays = CAPACITY_NODE_ARRAYS if point.capacity > 1 else 1
-    return node_arrays * _padded(4 * row_source(point).nodes(point))
+def _block_bytes(point: Point, config: LaunchConfig) -> int:
+    """As kernels/workspace.cuh lays it out."""
+    functions = config.trials_per_block * point.K
+    size = ENTRY_BYTES * functions + _node_bytes(point, config)
+    if point.capacity > 1:
+        size += CAPACITY_FUNCTION_ARRAYS * _padded(4 * functions)
+    if config.caches_rows:
+        size += 4 * functions * cached_row_words(point)
+    return size + _padded(config.trials_per_block * row_source(point).scratch_bytes(point))
+
+
+def _node_bytes(point: Point, config: LaunchConfig) -> int:
+    arrays = CAPACITY_NODE_ARRAYS if point.capacity > 1 else 1
+    return arrays * _padded(4 * config.trials_per_block * row_source(point).nodes(point))
 
 
 def _padded(size: int) -> int:

@@ -33,6 +33,8 @@ def build_for(point: Point, config: LaunchConfig) -> Build:
         "WHOLE_THRESHOLDS": point.law.has_whole_values,
         "HAS_CAPACITY": point.capacity > 1,
         "K_EXCEEDS_N": point.slots < point.K,
+        "TRIALS_PER_BLOCK": config.trials_per_block,
+        "CACHES_ROWS": config.caches_rows,
         **source.defines(point),
     }
     options = (

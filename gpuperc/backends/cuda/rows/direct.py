@@ -17,6 +17,7 @@ class DirectRows(RowSource):
         "layer_table": np.uint32,
         "thresholds": np.uint64,
     }
+    allows_several_trials = True
     has_short_scans = True
 
     def tables(self, point: Point) -> dict[str, NDArray[Any]]:

@@ -16,6 +16,8 @@ class RowSource:
     """Arrays that all trials share. The kernels read each as `arguments.NAME`."""
     allows_multi_block: ClassVar[bool] = True
     """False if it fills its scratch before greedy, which only one block can do."""
+    allows_several_trials: ClassVar[bool] = False
+    """Whether a block may run several trials at once. Its rows must then keep nothing between scans."""
     has_short_scans: ClassVar[bool] = False
     """Whether greedy settles most functions with a Philox call or two. It only guides the launch."""
 

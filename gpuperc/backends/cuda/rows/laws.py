@@ -6,6 +6,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from ....model.point import Point
+from ....model.stream import law_tables
 from .placement import PlacementRows
 
 
@@ -13,13 +14,15 @@ class LawRows(PlacementRows):
     """It adds the law's own tables to the workload's. Scans cover the words of all n nodes, failed or not."""
 
     allows_multi_block = False
+    allows_several_trials = False
+    has_short_scans = True
 
     def tables(self, point: Point) -> dict[str, NDArray[Any]]:
-        own = {name: table.astype(self.table_types[name]) for name, table in self.law_tables(point).items()}
+        own = {name: table.astype(self.table_types[name]) for name, table in self.own_tables(point).items()}
         return super().tables(point) | own
 
-    def law_tables(self, point: Point) -> dict[str, NDArray[Any]]:
-        return point.law.tables(point)
+    def own_tables(self, point: Point) -> dict[str, NDArray[Any]]:
+        return law_tables(point)
 
     def tables_key(self, point: Point) -> Hashable:
         return point

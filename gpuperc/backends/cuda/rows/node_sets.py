@@ -19,12 +19,12 @@ class NodeSetRows(LawRows):
     }
 
     def table_bytes(self, point: Point) -> int:
-        tables = self.law_tables(point)
+        tables = self.own_tables(point)
         return super().table_bytes(point) + 8 * len(tables["set_starts"]) + 4 * len(tables["set_nodes"])
 
     def numbers(self, point: Point) -> dict[str, int]:
         return super().numbers(point) | {
-            "sets": len(self.law_tables(point)["set_starts"]) - 1,
+            "sets": len(self.own_tables(point)["set_starts"]) - 1,
             "failures": point.failures,
             "failures_subject": FAILURES_SUBJECT,
         }

@@ -20,6 +20,8 @@ class PlacementRows(RowSource):
         "first_uses": np.uint8,
     }
 
+    allows_several_trials = True
+
     def tables(self, point: Point) -> dict[str, NDArray[Any]]:
         workload = point.workload
         return {"functions": workload.functions.view(np.uint32), "first_uses": workload.first_uses}

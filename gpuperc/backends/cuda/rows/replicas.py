@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....model.point import Point
-from ....model.stream import stream_of
+from ....model.stream import law_tables, stream_of
 from .laws import LawRows, bitmap_bytes, prefers_lists
 
 
@@ -19,8 +19,8 @@ class ReplicaRows(LawRows):
         "copies_before": np.uint64,
     }
 
-    def law_tables(self, point: Point) -> dict[str, NDArray[Any]]:
-        replicas = point.law.tables(point)["replicas"]
+    def own_tables(self, point: Point) -> dict[str, NDArray[Any]]:
+        replicas = law_tables(point)["replicas"]
         return {"copies_before": np.concatenate([[0], np.cumsum(replicas, dtype=np.int64)])}
 
     def table_bytes(self, point: Point) -> int:
@@ -45,5 +45,5 @@ def _is_unequal(point: Point) -> bool:
 @lru_cache(maxsize=64)
 def _list_bytes(point: Point) -> int:
     if _is_unequal(point):
-        return 4 * int(point.law.tables(point)["replicas"].sum(dtype=np.int64))
+        return 4 * int(law_tables(point)["replicas"].sum(dtype=np.int64))
     return 4 * point.m * stream_of(point).threshold

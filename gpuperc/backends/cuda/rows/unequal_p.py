@@ -16,6 +16,8 @@ class UnequalPRows(LawRows):
         "message_thresholds": np.uint64,
     }
     allows_multi_block = True
+    allows_several_trials = True
+    has_short_scans = False
 
     def table_bytes(self, point: Point) -> int:
         return super().table_bytes(point) + 8 * point.m
