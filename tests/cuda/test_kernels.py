@@ -2,6 +2,7 @@
 
 import ctypes
 from importlib.util import find_spec
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -9,18 +10,22 @@ from kernel_cases import CASES, KARATE, cuckoo, direct, pairs
 
 from gpuperc import Point
 from gpuperc.backends.cpu.backend import CpuBackend
+from gpuperc.backends.cuda.launch import bin_count
+from gpuperc.backends.cuda.shapes import launch_configs
 from gpuperc.backends.cuda.source import build_for
 
+# The trials cross a word of the counter, and leave the last block of several trials partly filled.
 FIRST = 2**32 - 10
+TRIALS = 30
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_kernels_equal_numba(kernels, case):
     configs, points = CASES[case]
     for point in points:
-        expected = CpuBackend().columns(point, FIRST, FIRST + 48).tolist()
+        expected = CpuBackend().columns(point, FIRST, FIRST + TRIALS).tolist()
         for config in configs:
-            assert kernels.card.columns(point, config, FIRST, FIRST + 48).tolist() == expected, (
+            assert kernels.card.columns(point, config, FIRST, FIRST + TRIALS).tolist() == expected, (
                 point,
                 config,
             )
@@ -37,7 +42,9 @@ def test_kernels_equal_numba(kernels, case):
     ],
 )
 def test_histograms_counted_on_the_device_equal_numbas(kernels, point):
-    assert kernels.histograms(point, 3, 203) == CpuBackend().histograms(point, 3, 203)
+    config = launch_configs(point, kernels.card.limits)[0]
+    counted = kernels.card.launch(point, config, range(3, 203), rows=1, bins=bin_count(point)).histograms
+    assert counted == CpuBackend().histograms(point, 3, 203)
 
 
 def test_a_trial_too_large_for_shared_memory(kernels):
@@ -81,12 +88,15 @@ def nvrtc():
     return ctypes.CDLL(max(libraries))
 
 
-@pytest.mark.parametrize("architecture", ["sm_75", "sm_80", "sm_90"])
-@pytest.mark.parametrize("case", CASES)
-def test_kernels_compile_for_cards(nvrtc, architecture, case):
-    configs, points = CASES[case]
-    config = configs[["sm_75", "sm_80", "sm_90"].index(architecture) % len(configs)]
-    build = build_for(points[0], config)
+BUILDS = {
+    build_for(points[0], config): case for case, (configs, points) in CASES.items() for config in configs
+}
+
+
+@pytest.mark.parametrize(
+    ("build", "architecture"), list(zip(BUILDS, cycle(["sm_75", "sm_80", "sm_90"]))), ids=BUILDS.values()
+)
+def test_kernels_compile_for_cards(nvrtc, build, architecture):
     flags = [flag.encode() for flag in (*build.options, f"-arch={architecture}")]
     program, size = ctypes.c_void_p(), ctypes.c_size_t()
     assert (

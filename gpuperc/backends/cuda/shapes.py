@@ -132,13 +132,15 @@ def _block_sizes(point: Point, limits: Limits, config: LaunchConfig) -> list[Lau
     # Many small blocks with large workspaces in global memory would overflow the cache.
     min_threads = min(point.K // 40, 512) if config.in_shared == InShared.NOTHING else 0
     max_threads = max(32, config.trials_per_block * point.K // 4)
-    sized = [replace(config, threads=threads) for threads in BLOCK_SIZES if min_threads <= threads <= max_threads]
+    sized = [
+        replace(config, threads=threads) for threads in BLOCK_SIZES if min_threads <= threads <= max_threads
+    ]
     return [one for one in sized if 2 * one.threads * resident_blocks(point, limits, one) >= RESIDENT_THREADS]
 
 
 def _several_trials_config(point: Point, limits: Limits) -> LaunchConfig | None:
     is_plain = not point.critical and "fixed" not in point.costs and point.capacity == 1
-    if not (is_plain and row_source(point).allows_several_trials and point.K <= point.slots):
+    if not (is_plain and row_source(point).allows_several_trials and point.slots >= point.K):
         return None
     fitting = min(MOST_TRIALS_PER_BLOCK, MOST_NODES_PER_BLOCK // point.n)
     if fitting < 2:
