@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from .. import __version__
 from ..backends import Backend
-from ..backends.cuda.shapes import launch_configs
+from ..backends.cuda.shapes import every_config, launch_configs
 from ..backends.cuda.smaller_case import SIZES
 from ..backends.cuda.trial_text import replay_command
 from ..engine.trials import check_memory
@@ -20,7 +20,7 @@ from ..model.stream import STREAM_VERSION
 from ..model.workload import Workload
 from ..terminal import counted, memory_text
 from .compile_ahead import Compilers
-from .gpu import config_fault, every_config, trials_to_fill
+from .gpu import config_fault, trials_to_fill
 from .kinds import PINNED_TRIAL, Kind
 from .known_answers import philox_fault, pinned_fault
 from .rare_tails import rare_fault

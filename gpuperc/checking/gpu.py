@@ -1,6 +1,5 @@
 """Runs a point on a card in every launch configuration, and compares each trial with the CPU's."""
 
-from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,25 +9,14 @@ from ..backends.cuda import mismatch, shapes
 from ..backends.cuda.errors import CardFailed
 from ..backends.cuda.launch import bin_count
 from ..backends.cuda.mismatch import Mismatch
-from ..backends.cuda.rows import row_source
-from ..backends.cuda.shapes import InShared, LaunchConfig, Limits
+from ..backends.cuda.shapes import LaunchConfig
 from ..model.point import Point
 
 if TYPE_CHECKING:
     from ..backends.cuda.card import Card
 
-MULTI_BLOCK = LaunchConfig(1024, InShared.NOTHING, blocks_per_trial=3)
 # A launch has up to two blocks for each that fits, so this makes some of them take a second trial.
 TRIALS_PER_RESIDENT_BLOCK = 3
-
-
-def every_config(point: Point, limits: Limits) -> list[LaunchConfig]:
-    """Those that a larger point of this kind could be given too, since they run the same builds."""
-    configs = [LaunchConfig(*pair) for pair in product(shapes.BLOCK_SIZES, InShared)]
-    if row_source(point).allows_multi_block and point.slots >= point.K:
-        configs.append(MULTI_BLOCK)
-    configs += shapes.launch_configs(point, limits)
-    return [config for config in dict.fromkeys(configs) if shapes.resident_blocks(point, limits, config)]
 
 
 def trials_to_fill(card: "Card", point: Point, config: LaunchConfig) -> int:

@@ -50,7 +50,7 @@ def test_a_sound_card_passes_in_every_configuration(shim, capsys):
     status, out, _ = check(capsys, "--backend", "cuda", "--only", "placement")
     assert status == 0
     assert "cuda: CPU shim, 1.0 GiB; compute capability 9.0" in out
-    assert "GPU trials in 19 configurations" in out
+    assert "GPU trials in 22 configurations" in out
 
 
 @pytest.mark.parametrize("backend", ["cuda"], indirect=True)
@@ -71,11 +71,11 @@ def test_a_fault_in_one_configuration_fails_and_its_command_replays_it(shim, mon
         patch.setattr(shim.RawKernel, "__call__", wrong_in_one_block_size)
         status, out, err = check(capsys, "--backend", "cuda", "--only", "placement")
         assert status == 1
-        assert "fails in 3 of 19 configurations. With 128 threads" in out
+        assert "fails in 4 of 22 configurations. With 128 threads" in out
         assert "1 check failed" in err and "passed" not in out
         replay = shlex.split(out.partition("To replay the trial: gpuperc check")[2])
         status, out, _ = check(capsys, *replay)
-        assert (status, out.count("FAILED")) == (1, 3)
+        assert (status, out.count("FAILED")) == (1, 4)
     assert check(capsys, *replay)[0] == 0
 
 

@@ -2,7 +2,7 @@
 
 import ctypes
 from importlib.util import find_spec
-from itertools import cycle
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -88,14 +88,18 @@ def nvrtc():
     return ctypes.CDLL(max(libraries))
 
 
-BUILDS = {
-    build_for(points[0], config): case for case, (configs, points) in CASES.items() for config in configs
-}
+def builds():
+    """The first build of each case for one card in turn. The slow tests add every build for every card."""
+    architectures = ["sm_75", "sm_80", "sm_90"]
+    for number, (case, (configs, points)) in enumerate(CASES.items()):
+        for config, architecture in product(configs, architectures):
+            is_first = config == configs[0] and architecture == architectures[number % 3]
+            marks = [] if is_first else [pytest.mark.slow]
+            name = f"{case}; {config}; {architecture}"
+            yield pytest.param(build_for(points[0], config), architecture, marks=marks, id=name)
 
 
-@pytest.mark.parametrize(
-    ("build", "architecture"), list(zip(BUILDS, cycle(["sm_75", "sm_80", "sm_90"]))), ids=BUILDS.values()
-)
+@pytest.mark.parametrize(("build", "architecture"), list(builds()))
 def test_kernels_compile_for_cards(nvrtc, build, architecture):
     flags = [flag.encode() for flag in (*build.options, f"-arch={architecture}")]
     program, size = ctypes.c_void_p(), ctypes.c_size_t()

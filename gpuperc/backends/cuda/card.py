@@ -158,7 +158,7 @@ class Card:
         is_multi_block = config.blocks_per_trial > 1
         wave_size = blocks if is_multi_block else len(trials)
         waves = [trials[at : at + wave_size] for at in range(0, len(trials), wave_size)]
-        trials_per_turn = wave_size // (TURNS_PER_BLOCK * blocks)
+        trials_per_turn = wave_size // (TURNS_PER_BLOCK * blocks * config.trials_per_block)
         arguments["trials_per_turn"] = min(MOST_TRIALS_PER_TURN, max(1, trials_per_turn))
         # For each wave: the next trial to take, then what multi-block greedy leaves unmatched in each trial.
         counters = memory.zeros((len(waves), 1 + (wave_size if is_multi_block else 0)), np.uint64)

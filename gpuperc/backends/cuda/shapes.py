@@ -127,6 +127,26 @@ def launch_configs(point: Point, limits: Limits) -> list[LaunchConfig]:
     return likely + unlikely
 
 
+def every_config(point: Point, limits: Limits) -> list[LaunchConfig]:
+    """Each kind of configuration that a point of this kind could be given at some size, in few builds."""
+    configs = [LaunchConfig(threads, place) for threads in BLOCK_SIZES for place in InShared]
+    if _allows_multi_block(point):
+        configs.append(LaunchConfig(1024, InShared.NOTHING, blocks_per_trial=3))
+    if _allows_cache(point):
+        configs += [LaunchConfig(threads, InShared.OWNERS, caches_rows=True) for threads in (32, 256)]
+    configs += launch_configs(point, limits)
+    return [config for config in dict.fromkeys(configs) if resident_blocks(point, limits, config)]
+
+
+def _allows_multi_block(point: Point) -> bool:
+    return row_source(point).allows_multi_block and point.capacity == 1 and point.slots >= point.K
+
+
+def _allows_cache(point: Point) -> bool:
+    """A critical trial's rows change with its threshold, and short scans gain nothing."""
+    return not point.critical and not row_source(point).has_short_scans
+
+
 def _block_sizes(point: Point, limits: Limits, config: LaunchConfig) -> list[LaunchConfig]:
     """The configuration with each number of threads that is worth timing, the fewest first."""
     # Many small blocks with large workspaces in global memory would overflow the cache.
@@ -151,9 +171,9 @@ def _several_trials_config(point: Point, limits: Limits) -> LaunchConfig | None:
 
 def _cached_config(point: Point, limits: Limits) -> LaunchConfig | None:
     """Where the slots only just suffice, the search reads most rows several times."""
-    saves_work = not row_source(point).has_short_scans and 2 <= row_length(point) <= point.n / 32
+    saves_work = 2 <= row_length(point) <= point.n / 32
     fits = 4 * point.K * cached_row_words(point) <= MOST_CACHE_BYTES
-    if point.critical or not (saves_work and fits and _has_tight_slots(point, 0.25)):
+    if not (_allows_cache(point) and saves_work and fits and _has_tight_slots(point, 0.25)):
         return None
     for place in (InShared.OWNERS, InShared.NOTHING):
         if configs := _block_sizes(point, limits, LaunchConfig(0, place, caches_rows=True)):
@@ -168,7 +188,7 @@ def _has_tight_slots(point: Point, share: float) -> bool:
 def _multi_block_config(point: Point, limits: Limits) -> LaunchConfig | None:
     source = row_source(point)
     owners_fit = resident_blocks(point, limits, LaunchConfig(32, InShared.OWNERS)) > 0
-    if owners_fit or not source.allows_multi_block or point.capacity > 1 or point.slots < point.K:
+    if owners_fit or not _allows_multi_block(point):
         return None
     # A thread needs many functions to even out long scans, and few where every scan is short.
     functions_per_thread = 8 if source.has_short_scans else 32
