@@ -143,6 +143,11 @@ CLUSTER_CASES = {
         [OWNERS],
         [direct(400, 100, 3, capacity=4), direct(300, 12, 2, capacity=30, failures=2)],
     ),
+    "swept, capacity, cached": (
+        [CACHED],
+        [Point(built_in("regular:4", 100), 30, 0.3, sampler="swept", capacity=4, failures=3)],
+    ),
+    "swept, critical, capacity": ([OWNERS], [Point(built_in("cycle", 60), 31, sampler="swept", capacity=2)]),
     "critical p, capacity": (
         [SHARED],
         [pairs("cycle", 120, 40, None, capacity=3), pairs("star", 60, 9, None, capacity=10, failures=2)],
