@@ -28,6 +28,7 @@ KINDS = [
     {"per_message": "copies.csv"},
     {"critical": "replicas", "capacity": 2},
     {"p": 0.5, "sampler": "fastest", "workload": "disjoint"},
+    {"p": 0.5, "sampler": "swept"},
     {"workload": "edges.csv", "K": None, "bipartite": True, "replicas": 2},
     RARE | {"workload": "disjoint"},
 ]
