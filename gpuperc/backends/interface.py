@@ -40,7 +40,3 @@ class Backend(Protocol):
 
     def close(self) -> None:
         """Frees what the device holds. The backend stays usable."""
-
-
-def table_memory(point: Point) -> int:
-    return point.method.table_bytes(point)

@@ -31,7 +31,7 @@ def direct(random: np.random.Generator, point: Point) -> int:
 
 
 def flow(random: np.random.Generator, point: Point) -> int:
-    """Exact replicas and a capacity, as a flow from a source through the functions and the nodes to a sink."""
+    """Exact replicas and a capacity, as a flow from a source through functions and nodes to a sink."""
     holders = _replica_lists(random, point.m, point.n, int(point.law.copies(point)))
     inputs = point.workload.functions.T
     if len(inputs) == 1:

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
+from ..backends.cuda.shapes import every_config
 from ..backends.cuda.source import build_for
 from ..machine import available_cores, host_memory
 from ..model.point import Point
-from .gpu import every_config
 from .kinds import Kind
 
 if TYPE_CHECKING:

@@ -4,10 +4,10 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from ..errors import GpupercError, whole_number
-from .assumptions import breaks_degree_bound, departures, paper_threshold  # noqa: F401
+from .assumptions import departures
 from .laws import PlacementLaw, check_one_law, law_of
 from .limits import MAX_NODES, MAX_SEED
-from .parameters import PARAMETERS, probability  # noqa: F401
+from .parameters import PARAMETERS
 from .rare import DEFAULT_DEPTH, check_rare
 from .samplers import SAMPLERS, Sampler, chosen_sampler
 from .statistics import COST_STATISTICS, STATISTICS, Exactness

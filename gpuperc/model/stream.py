@@ -41,10 +41,6 @@ class Stream:
     """Direct rows whose functions differ in length: each function's own threshold. Else empty."""
 
     @property
-    def top(self) -> int:
-        return self.max_threshold
-
-    @property
     def packed_key(self) -> int:
         """Both words of the key in one signed 64-bit integer, the low word first."""
         return int(np.array(self.key, "<u4").view("<i8")[0])

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from gpuperc import Point, Workload, replay
 from gpuperc.backends.cpu.backend import CpuBackend
-from gpuperc.backends.cpu.rows import swept_search
+from gpuperc.backends.cpu.rows import swept_queues
 from gpuperc.model.samplers.swept import sweep_threshold
 
 built_in = Workload.built_in
@@ -131,7 +131,7 @@ def test_replay_shows_the_placement_and_greedys_nodes(point, p):
 def test_the_size_of_the_queues_changes_no_result(monkeypatch):
     point = swept(built_in("regular:8", 400), 900, 0.07)
     usual = CpuBackend().columns(point, 0, 5)
-    monkeypatch.setattr(swept_search, "MOST_TILES", 1)
+    monkeypatch.setattr(swept_queues, "MOST_TILES", 1)
     assert (CpuBackend().columns(point, 0, 5) == usual).all()
 
 

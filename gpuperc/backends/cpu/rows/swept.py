@@ -1,6 +1,7 @@
 """Rows of a swept placement: each lies within the darts of its function and of its later neighbours.
 
-The other swept_*.py files build on each other in this order: vectors, tiles, tables, cells, search, greedy.
+The other swept_*.py files build on each other in this order: vectors, tiles, tables, cells, queues,
+candidates, search, greedy.
 """
 
 from typing import NamedTuple
@@ -17,21 +18,8 @@ from ..workspace import NONE, Words, Workspace, add, has, remove, signed
 from . import interface as source
 from .swept_cells import FRAME_WORDS, Cells, cell_level, edge_level, input_of, mark_holders
 from .swept_greedy import choose_any, choose_free, take_nodes
-from .swept_search import (
-    ALL,
-    FUNCTION,
-    HIGH,
-    LOW,
-    LOWEST,
-    NODE,
-    OWN_DARTS,
-    QUEUE_BYTES,
-    Search,
-    find_covering,
-    new_search,
-    segment_end,
-    segment_shift,
-)
+from .swept_queues import FUNCTION, HIGH, LOW, NODE, QUEUE_BYTES, Search
+from .swept_search import ALL, LOWEST, OWN_DARTS, find_covering, new_search, segment_end, segment_shift
 from .swept_tables import neighbourhoods_of
 from .swept_tiles import TILE_WORDS, Tiles, at, put
 

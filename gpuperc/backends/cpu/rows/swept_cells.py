@@ -71,9 +71,8 @@ def _redraw_keeps(cells: Cells, trial: int, step: int, node: int, message: int) 
     all_held_so_far = True
     slot = 0
     while True:
-        word = philox(cells.tiles.key, trial, ((REDRAW_PART + (slot >> 2)) << PART_SHIFT) | node, step)[
-            slot & 3
-        ]
+        position = ((REDRAW_PART + slot // 4) << PART_SHIFT) | node
+        word = philox(cells.tiles.key, trial, position, step)[slot % 4]
         limit = at(cells.tiles.table, FIRST_REDRAW + last_slot - slot if all_held_so_far else FREE_REDRAW)
         is_kept = word >> 1 < limit
         if input_of(cells, step & NUMBER_MASK, slot) == message:

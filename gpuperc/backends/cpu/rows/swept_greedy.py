@@ -5,20 +5,10 @@ from ....model.philox import LOW_WORD
 from ..workspace import NONE, Words, Workspace, fill, has, remove, signed
 from .interface import Rows
 from .scan import first_word
-from .swept_search import (
-    FUNCTION,
-    HIGH,
-    LOW,
-    LOWEST,
-    NODE,
-    NODES_LEFT,
-    ORIGIN,
-    SLOT,
-    find_covering,
-    segment_end,
-    segment_shift,
-)
+from .swept_queues import FUNCTION, HIGH, LOW, NODE, NODES_LEFT, ORIGIN, SLOT, Search
+from .swept_search import LOWEST, find_covering, segment_end, segment_shift
 from .swept_tiles import at, put
+from .swept_vectors import WIDTH, prefetch
 
 
 @llvm_inline
@@ -72,6 +62,15 @@ def _choose(
 
 
 @llvm_inline
+def _prefetch_tables(search: Search, function: int) -> None:
+    """A batch reads its screens in no order, so those of the next batch are fetched while this one ends."""
+    thrower = at(search.first_thrower, function)
+    prefetch(search.throwers, thrower)
+    prefetch(search.screens, at(search.screen_starts, thrower))
+    prefetch(search.screens, at(search.screen_starts, thrower) + WIDTH)
+
+
+@llvm_inline
 def take_nodes(rows: Rows, trial: int, threshold: int, work: Workspace, sought: int) -> tuple[int, int]:
     """`greedy`, or with OWN_DARTS `any_matching`."""
     fill(work.free, rows.n >> 5, LOW_WORD)
@@ -89,6 +88,7 @@ def take_nodes(rows: Rows, trial: int, threshold: int, work: Workspace, sought: 
             # An earlier function of the batch may have taken this one's choice.
             if at(rows.choices, slot) != NONE and not has(work.free, at(rows.choices, slot)):
                 choose_free(rows, trial, threshold, range(slot, slot + 1), sought, work)
+            _prefetch_tables(rows.search, min(first + count + slot, rows.K - 1))
             node = at(rows.choices, slot)
             if node == NONE:
                 put(rows.batch, unmatched, first + slot)
