@@ -12,10 +12,6 @@ from gpuperc.backends import open_backends
 USERS_OF_CUPY = ["gpuperc.backends.cuda.card", "gpuperc.backends.cuda.memory"]
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "card: runs on a real GPU, and is skipped without one")
-
-
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:

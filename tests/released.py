@@ -72,7 +72,7 @@ def results():
     for name, point in points.items():
         rows = gpuperc.trials(point, range(2**32 - 2, 2**32 + 2), backend="cpu")
         found[name] = {statistic: column.tolist() for statistic, column in rows.items()}
-    workload = gpuperc.read_workload(RUNS / "friends_workload.txt")
+    workload, _ = gpuperc.read_workload(RUNS / "friends_workload.txt")
     needed = gpuperc.plan(workload, n=12, target=0.9, trials=2000, backend="cpu").needed
     found["plan"] = [needed.value, needed.low, needed.high]
     return found

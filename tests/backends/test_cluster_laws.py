@@ -62,8 +62,13 @@ def test_the_bernoulli_twin_is_rejected(backend, case):
 @with_twin("capacity_less_one")
 def test_a_capacity_off_by_one_is_rejected(backend, case):
     point = point_of(case)
-    for capacity in (point.capacity - 1, point.capacity + 1):
-        assert is_rejected(backend, replace(point, capacity=capacity), case)
+    for twin, capacity in [
+        ("capacity_less_one", point.capacity - 1),
+        ("capacity_plus_one", point.capacity + 1),
+    ]:
+        # Where no node can cover more functions than it has slots, one more slot leaves the law as it is.
+        differs = case["distance_from"][twin]["uncovered"] > 0
+        assert is_rejected(backend, replace(point, capacity=capacity), case) == differs
 
 
 @with_twin("failures_less_one")

@@ -111,7 +111,7 @@ def test_a_tie_in_the_high_half_is_settled_by_the_low_half(any_backend):
             table[:6], table[6:] = entry, 2**64 - 1
             rows.append(any_backend.columns(point, 0, 1)[0].tolist())
             assert rows[-1] == plain.statistics(point, 0)
-            getattr(getattr(any_backend, "card", None), "_tables", {}).clear()
+            any_backend.close()  # or a card would keep its copy of the table
     assert [row[0] for row in rows[::2]] == [row[0] + 1 for row in rows[1::2]]
 
 

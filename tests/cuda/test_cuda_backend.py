@@ -1,6 +1,7 @@
 """The layer over CuPy: opening a card, its errors, and its memory."""
 
 import gc
+import io
 import pickle
 import sys
 from types import SimpleNamespace
@@ -144,6 +145,13 @@ def test_an_upload_refuses_another_type_and_a_misaligned_address(shim, monkeypat
         upload(np.arange(4, dtype=np.uint32), np.uint32)
 
 
+class UnpicklerWithoutCupy(pickle.Unpickler):
+    def find_class(self, module, name):
+        if "cupy" in module:
+            raise ImportError(module)
+        return super().find_class(module, name)
+
+
 @pytest.mark.parametrize(
     ("place", "make_error", "ours"),
     [
@@ -161,8 +169,9 @@ def test_cupys_errors_become_one_line_that_needs_no_cupy(shim, monkeypatch, plac
     error = caught.value
     assert type(error) is ours
     assert error.__cause__ is None and error.__context__ is None
-    assert b"cupy" not in pickle.dumps(error)
-    assert pickle.loads(pickle.dumps(error)).args == error.args
+    assert UnpicklerWithoutCupy(io.BytesIO(pickle.dumps(error))).load().args == error.args
+    with pytest.raises(ImportError):
+        UnpicklerWithoutCupy(io.BytesIO(pickle.dumps(make_error(shim)))).load()
 
 
 def test_one_user_of_a_kernel_does_not_lower_anothers_shared_memory(shim):
