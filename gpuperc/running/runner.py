@@ -116,7 +116,7 @@ class _Run:
         if self._spec.dry_run:
             requests = [request for request in requests if not needs_pilot(request.point)]
         elif pilots := self._pilots_needed():
-            self._tell(f"Running the pilots of {counted(pilots, 'rare point')}, on this machine's CPU.")
+            self._tell(f"Running {counted(pilots, 'pilot')} for the rare points, on this machine's CPU.")
         return with_schedules(requests, self._spec.scale, self._threads)
 
     def _open_pool(self) -> WorkerPool:
