@@ -48,7 +48,7 @@ KINDS = (
     Kind("direct", Point(DISJOINT, 150, 0.14, sampler="direct"), (7, 31, 11)),
     Kind("direct, mixed lengths", Point(MIXED, 80, 0.2, sampler="direct"), (17, 25, 19)),
     Kind("direct, critical", Point(DISJOINT, 160, sampler="direct"), (5861739391,)),
-    Kind("swept", Point(DENSE, 200, 0.13, sampler="swept"), (3, 21, 7, 0)),
+    Kind("swept", Point(DENSE, 1000, 0.04, sampler="swept"), (23, 27, 24, 0)),
     Kind("swept, mixed lengths", Point(CHAIN, 80, 0.3, sampler="swept"), (3, 16, 10, 0)),
     Kind("swept, critical", Point(CYCLE, 110, sampler="swept"), (241595850950,)),
     Kind("placement, capacity", Point(CYCLE, 30, 0.33, capacity=4, failures=3), (8, 14, 8, 0)),
