@@ -126,13 +126,12 @@ class WholeSearch:
         for value, finding in self._findings.items():
             if is_shown(finding) and min(start, known) <= value <= max(start, known):
                 known = value
-        value = start
-        step = 1
-        while (known - value) * outward > 0:
+        distance = 0
+        while distance < (known - start) * outward:
+            value = start + outward * distance
             if is_shown(self.test(value)):
                 return value
-            value += outward * step
-            step *= 3
+            distance = max(1, 2 * distance)
         return known
 
     def _uncovered(self, point: Point, count: int) -> Histogram:
