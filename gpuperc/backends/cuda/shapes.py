@@ -123,7 +123,8 @@ def launch_configs(point: Point, limits: Limits) -> list[LaunchConfig]:
     if cached := _cached_config(point, limits):
         likely.insert(0 if _has_tight_slots(point, 0.03) else len(likely), cached)
     if several_trials := _several_trials_config(point, limits):
-        likely.insert(0, several_trials)
+        # With few spare slots the searches are long, and a block would wait for its slowest trial.
+        likely.insert(len(likely) if _has_tight_slots(point, 0.03) else 0, several_trials)
     return likely + unlikely
 
 
