@@ -106,9 +106,14 @@ class Workload(ABC):
         is_first.flat[np.unique(self.functions, return_index=True)[1]] = True
         return np.packbits(is_first, axis=1, bitorder="little").ravel()
 
+    @cached_property
+    def backend_tables(self) -> dict[str, Any]:
+        """Where backends keep what they build from the functions, so that it is freed with the workload."""
+        return {}
+
     def forget(self) -> None:
         """Frees the arrays that can be built again."""
-        for name in ("functions", "arities", "degrees", "first_uses"):
+        for name in ("functions", "arities", "degrees", "first_uses", "backend_tables"):
             vars(self).pop(name, None)
 
     def __eq__(self, other: object) -> bool:
@@ -193,6 +198,10 @@ class ListedWorkload(Workload):
     @cached_property
     def labels(self) -> Sequence[str]:
         return [str(label) for label in self._labels]
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        # The table travels to other processes, not the arrays built from it.
+        return ListedWorkload, (self.name, self._table, self._labels)
 
 
 def _check_regular(degree: int, K: int) -> None:

@@ -59,9 +59,10 @@ def test_threads_take_turns_where_memory_runs_out(monkeypatch):
     assert refusals
 
 
-def test_finished_sizes_leave_memory(monkeypatch):
+@pytest.mark.parametrize("sampler", ["placement", "swept"])
+def test_finished_sizes_leave_memory(monkeypatch, sampler):
     monkeypatch.setattr(devices, "IDLE_TABLE_BYTES", 2**20)
-    sweep = {"workload": "cycle", "n": 8, "p": 0.5, "trials": 1, "threads": 1}
+    sweep = {"workload": "cycle", "n": 8, "p": 0.5, "trials": 1, "threads": 1, "sampler": sampler}
     run(**sweep, K=5)  # compiles
     tracemalloc.start()
     try:

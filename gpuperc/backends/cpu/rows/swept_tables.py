@@ -15,9 +15,6 @@ from ....model.workload import Workload
 from ..workspace import Words, signed
 from .swept_vectors import WIDTH
 
-# The tables of other workloads than the latest are kept up to this size in all.
-MOST_KEPT_BYTES = 2**29
-
 Functions = NDArray[np.int32]
 
 
@@ -42,23 +39,17 @@ class Neighbourhoods(NamedTuple):
     most_throwers: int
     longest_screen: int
 
-    @property
-    def size_in_bytes(self) -> int:
-        return sum(table.nbytes for table in self if isinstance(table, np.ndarray))
 
-
-_built: dict[Workload, Neighbourhoods] = {}
 _building = threading.Lock()
 
 
 def neighbourhoods_of(workload: Workload) -> Neighbourhoods:
     """Built by the first thread that asks, and kept for the others and for later batches."""
     with _building:
-        if workload not in _built:
-            while sum(tables.size_in_bytes for tables in _built.values()) > MOST_KEPT_BYTES:
-                del _built[next(iter(_built))]
-            _built[workload] = _build(workload)
-        return _built[workload]
+        tables = workload.backend_tables
+        if "neighbourhoods" not in tables:
+            tables["neighbourhoods"] = _build(workload)
+        return tables["neighbourhoods"]
 
 
 def _build(workload: Workload) -> Neighbourhoods:
