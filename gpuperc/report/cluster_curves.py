@@ -59,6 +59,15 @@ def curves_along(points: Sequence[PointSummary], axis: Axis) -> dict[str, list[P
     }
 
 
+def held_in_common(points: Sequence[PointSummary], axis: Axis) -> str:
+    """What all the curves share, and so no curve's label says. K is left to the size's own words."""
+    described = [{point.size.setting.law_name for point in points}]
+    for other in (AMOUNT, CAPACITY, FAILURES):
+        if other is not axis:
+            described.append(set(map(other.describe, points)))
+    return ", ".join(word for words in described if len(words) == 1 for word in words if word)
+
+
 def busiest_axis(points: Sequence[PointSummary]) -> Axis | None:
     """The axis that has the longest curve."""
     lengths = {axis: max(map(len, curves_along(points, axis).values()), default=0) for axis in AXES}

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ..analysis.points import PointSummary
 from ..analysis.summary import Analysis
-from .cluster_curves import AXES, FAILURES, LOAD, Axis, cluster_points, curves_along
+from .cluster_curves import AXES, FAILURES, LOAD, Axis, cluster_points, curves_along, held_in_common
 from .drawing import PAPER, THEORY, Entry, error_bars, label, log_scale, series_style
 
 _MOST_CURVES = 6
@@ -86,6 +86,8 @@ def _label(ax: Axes, axis: Axis, curves: Sequence[list[PointSummary]], y: str, e
         ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
     dimensions = {point.size.dimensions for point in points}
     title = list(dimensions) if len(dimensions) == 1 else []
+    if common := held_in_common(points, axis):
+        title.append(common)
     if len(curves) > _MOST_CURVES:
         title.append(f"{_MOST_CURVES} of {len(curves)} curves")
     label(ax, axis.name(points), y, entries, title="; ".join(title))
