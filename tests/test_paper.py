@@ -1,23 +1,23 @@
 """The sweeps that reproduce the paper, and the result that ships with them."""
 
-import itertools
 import re
 import runpy
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from matplotlib.figure import Figure
 
-from gpuperc import analyze, plot
+from gpuperc import analyze, gaps, load, plot
 from gpuperc.report.text import lines_of
 from gpuperc.sweeps.spec import parse_run
 
 ROOT = Path(__file__).parents[1]
-RESULT = ROOT / "runs" / "paper-cpu.h5"
+RESULT = ROOT / "runs" / "paper-results.h5"
 
 
-def trials_of(name):
-    requests = parse_run(ROOT / "runs" / f"{name}.toml", {}).requests
+def trials_at(scale):
+    requests = parse_run(ROOT / "runs" / "paper.toml", {"scale": scale}).requests
     return {request.point: request.trials for request in requests}
 
 
@@ -26,9 +26,18 @@ def analysis():
     return analyze(RESULT)
 
 
-def test_each_sweep_extends_the_one_before():
-    for smaller, larger in itertools.pairwise(map(trials_of, ("paper-small", "paper-cpu", "paper"))):
-        assert [point for point, trials in smaller.items() if trials > larger.get(point, 0)] == []
+@pytest.mark.parametrize(("scale", "larger_scale"), [(0.01, 1), (1, 20)])
+def test_a_larger_scale_extends_a_smaller_one(scale, larger_scale):
+    larger = trials_at(larger_scale)
+    assert [point for point, trials in trials_at(scale).items() if trials > larger.get(point, -1)] == []
+
+
+def test_the_shipped_result_is_the_sweep_at_scale_one():
+    entries = load(RESULT).points
+    assert not any(map(gaps, entries))
+    # A rare point's pilot chooses its schedule and its trials.
+    stored = {replace(entry.point, schedule=()): 0 if entry.point.rare else entry.trials for entry in entries}
+    assert stored == trials_at(1)
 
 
 def test_the_shipped_result_tests_every_claim(analysis):
