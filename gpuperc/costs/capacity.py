@@ -209,7 +209,7 @@ def _shift_path(state: State, loads: Loads, depth: int, node: int) -> None:
         note_delivery(state, k, node)
         if step:
             loads.cursor[vacated] += 1
-        node = vacated
+        node = int(vacated)
 
 
 @llvm_inline

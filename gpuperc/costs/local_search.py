@@ -158,8 +158,9 @@ def _join_another(
     singletons_left = SINGLETONS_TRIED
     groups_left = GROUPS_TRIED
     index = _random(state, count)
-    state.counters[WORK_DONE] += min(count, MESSAGES_SEEN)
-    for _ in range(min(count, MESSAGES_SEEN)):
+    seen = min(len(sent_messages), MESSAGES_SEEN)
+    state.counters[WORK_DONE] += seen
+    for _ in range(seen):
         index = index + 1 if index + 1 < count else 0
         other = np.int64(sent_messages[index])
         if other < 0 or groups.size[other] < min_size or other == old_group:

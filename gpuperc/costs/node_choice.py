@@ -83,4 +83,4 @@ def _roomiest(state: State, room: Counts) -> int:
             nodes &= nodes - 1
         if best >= 0:
             break
-    return best
+    return int(best)

@@ -54,7 +54,7 @@ def _shuffled_stubs(key: tuple[int, int], count: int) -> NDArray[np.int32]:
 
 def _ranks(key: tuple[int, int], stubs: NDArray[np.integer]) -> NDArray[np.uint64]:
     high, low, _, _ = philox(key, stubs, 0, 0, _PAIRING)
-    return (high << 32) | low
+    return (high << np.uint64(32)) | low
 
 
 def _random_words(key: tuple[int, int]) -> Iterator[int]:

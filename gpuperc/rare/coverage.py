@@ -1,7 +1,7 @@
 """Which functions a node covers, given the messages that it holds."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +28,7 @@ class Needs(NamedTuple):
 
 @lru_cache(maxsize=16)
 def needs_of(workload: Workload) -> Needs:
-    inputs = np.arange(workload.K)[:, None] if is_reduced(workload) else workload.functions
+    inputs: NDArray[Any] = np.arange(workload.K)[:, None] if is_reduced(workload) else workload.functions
     degrees = np.bincount(inputs.ravel())
     inputs = np.take_along_axis(inputs, np.argsort(degrees[inputs], axis=1, kind="stable"), axis=1)
     inputs = inputs[np.argsort(inputs[:, 0], kind="stable")]

@@ -84,7 +84,9 @@ def _choose_walk(point: Point, key: Key) -> Walk:
         elif rise <= LARGEST_UNTRIED_RISE and not any(deep_enough) and length < len(possible):
             length = min(length + length // 2 + 1, len(possible))
         else:
-            return Walk(possible[:needed], min(math.ceil(steps_per_level * max(rise, 1)), largest_effort))
+            return Walk(
+                possible[:needed], min(math.ceil(steps_per_level * max(rise, Fraction(1))), largest_effort)
+            )
 
 
 def _levels_to_try(point: Point, key: Key) -> tuple[range, int]:
@@ -132,7 +134,7 @@ def _choose_climb(point: Point, key: Key) -> Climb:
         found = climb_trials(point, key, Climb(sweeps, share), range(first, first + TRIALS))
         first += TRIALS
         rise = _rise_in_effort(found)
-        next_sweeps = min(math.ceil(sweeps * max(rise, 1)), most_sweeps)
+        next_sweeps = min(math.ceil(sweeps * max(rise, Fraction(1))), most_sweeps)
         if share < WHOLE_WAY and _mean(found[:, 0]) > point.depth / DEPTH_MARGIN**3:
             share = min(share + share // 4 + 1, WHOLE_WAY)
         elif rise > LARGEST_UNTRIED_RISE and sweeps < most_sweeps:

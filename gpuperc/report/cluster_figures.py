@@ -1,7 +1,9 @@
 """Figures of a cluster's local share and data loss. Each returns whether it had anything to draw."""
 
 from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
@@ -12,7 +14,7 @@ from .cluster_curves import AXES, FAILURES, LOAD, Axis, cluster_points, curves_a
 from .drawing import PAPER, THEORY, Entry, error_bars, label, log_scale, series_style
 
 _MOST_CURVES = 6
-_KEY = {"color": "0.3", "linewidth": 1}
+_KEY: dict[str, Any] = {"color": "0.3", "linewidth": 1}
 
 
 def local_share(axis: Axis, analysis: Analysis, ax: Axes) -> bool:
@@ -29,13 +31,14 @@ def local_share(axis: Axis, analysis: Analysis, ax: Axes) -> bool:
         error_bars(ax, x, [point.greedy_local_share for point in points], **colour, marker="x")
         keys["greedy"] = Line2D([], [], marker="x", markersize=4, linestyle="none", **_KEY)
         if all(point.cuckoo_threshold is not None for point in points):
-            ax.plot(x, [point.local_share_limit for point in points], **THEORY | colour)
+            ax.plot(x, np.array([point.local_share_limit for point in points]), **THEORY | colour)
             keys["cuckoo limit"] = Line2D([], [], **THEORY | _KEY)
-            if axis is LOAD and x[0] <= points[0].cuckoo_threshold <= x[-1]:
-                ax.axvline(points[0].cuckoo_threshold, **PAPER | colour)
+            threshold = points[0].cuckoo_threshold
+            if axis is LOAD and threshold is not None and x[0] <= threshold <= x[-1]:
+                ax.axvline(threshold, **PAPER | colour)
                 keys["cuckoo threshold"] = Line2D([], [], **PAPER | _KEY)
         elif all(point.local_share_bound is not None for point in points):
-            ax.plot(x, [point.local_share_bound for point in points], linewidth=0.8, **colour)
+            ax.plot(x, np.array([point.local_share_bound for point in points]), linewidth=0.8, **colour)
             keys["closed-form bound"] = Line2D([], [], **_KEY)
     if not curves:
         return False
@@ -70,7 +73,7 @@ def data_loss(analysis: Analysis, ax: Axes) -> bool:
             (error_bars(ax, x, [x.outage for x in curve if x.outage], **style), name or "measured")
         )
         if all(point.outage_exact is not None for point in curve):
-            ax.plot(x, [point.outage_exact for point in curve], linewidth=0.8, color=style["color"])
+            ax.plot(x, np.array([point.outage_exact for point in curve]), linewidth=0.8, color=style["color"])
     if any(all(point.outage_exact is not None for point in curve) for curve in shown.values()):
         entries.append((Line2D([], [], **_KEY), "closed form"))
     _label(ax, axis, list(curves.values()), "P(data loss)", entries)

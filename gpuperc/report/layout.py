@@ -72,7 +72,7 @@ def _chosen_rows(table: Table, count: int) -> list:
         return list(table.rows)
     groups = list(grouped(table.rows, lambda row: row[0]).values())
     rows_each = min(max(count // len(groups), 3), count)
-    chosen = []
+    chosen: list = []
     for group in groups:
         positions = np.linspace(len(group) - 1, 0, min(rows_each, len(group), count - len(chosen)))
         chosen += [group[position] for position in sorted(positions.round().astype(int))]

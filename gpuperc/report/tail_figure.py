@@ -38,7 +38,7 @@ def tails(analysis: Analysis, ax: Axes) -> bool:
     entries = _draw_plain(ax, plain, alone=not rare) if plain else []
     entries += _draw_rare(ax, rare, mean)
 
-    a = np.linspace(*ax.dataLim.intervalx, 200)
+    a = np.linspace(ax.dataLim.xmin, ax.dataLim.xmax, 200)
     for name, bound in tail_bounds(point.size, a).items():
         entries.append((ax.plot(a, bound, color=_BOUND_COLOURS[name], linewidth=1.1)[0], name))
     depths = [tail.deepest.probability.low for tail in rare if tail.deepest and tail.deepest.probability]
@@ -65,7 +65,8 @@ def _draw_plain(ax: Axes, point: Concentration, alone: bool) -> list[Entry]:
         (limits,) = ax.plot(x, [step.probability.high for step in unseen], "v", color=BLUE, mfc="w", ms=4)
         entries.append((limits, "unseen: upper limit"))
     for side in (point.lower.steps, point.upper.steps):
-        (fit,) = ax.plot([step.value - mean for step in side], [step.fitted for step in side], **THEORY)
+        fitted = np.array([step.fitted for step in side], float)
+        (fit,) = ax.plot([step.value - mean for step in side], fitted, **THEORY)
     return [*entries, (fit, "normal fit")]
 
 

@@ -145,7 +145,8 @@ def sharing(analysis: Analysis, ax: Axes) -> bool:
         K = _dodged((shift.K for shift in series.shifts), index, len(drawn))
         entries.append((error_bars(ax, K, [shift.shift for shift in series.shifts], **style), series.series))
         if all(shift.predicted is not None for shift in series.shifts):
-            ax.plot(K, [shift.predicted for shift in series.shifts], **THEORY | {"color": style["color"]})
+            predicted = np.array([shift.predicted for shift in series.shifts])
+            ax.plot(K, predicted, **THEORY | {"color": style["color"]})
     if any(shift.predicted is not None for series in drawn for shift in series.shifts):
         entries.append((Line2D([], [], **THEORY), "first-order prediction"))
     ax.axhline(0, color="0.3", linewidth=0.6)

@@ -137,7 +137,7 @@ def _solved(workload: Workload, placement: Placement, failed: list[int]) -> Solu
     rows = zip(workload.functions.tolist(), workload.arities.tolist(), strict=True)
     functions = [row[:arity] for row, arity in rows]
     solver = CostSolver(workload, len(surviving.nodes), surviving.bits[None], surviving.capacities)
-    missing = tuple(labels[message] for message in np.flatnonzero(~surviving.bits.any(axis=1)))
+    missing = tuple(labels[message] for message in np.flatnonzero(~surviving.bits.any(axis=1)).tolist())
     solution = Solution(
         functions=tuple(tuple(labels[message] for message in function) for function in functions),
         nodes=placement.nodes,

@@ -54,7 +54,7 @@ def read_points(file: h5py.File, workloads: list[Workload], seed: int) -> list[P
     law_tables = _read_law_tables(file)
     entries = []
     for cells in read_rows(file, *names):
-        row = _RECORD_DEFAULTS | dict(zip(names, cells, strict=True))
+        row: dict[str, Any] = _RECORD_DEFAULTS | dict(zip(names, cells, strict=True))
         parameters: dict[str, Any] = {
             name: law_tables.get((name, row[name])) or parameter.from_cell(row[name])
             for name, parameter in PARAMETERS.items()

@@ -41,6 +41,7 @@ class DrawnSource(RowSource):
         step = max(1, BATCH_WORDS // _words_per_trial(point, copies))
         for first in range(0, len(trials), step):
             batch = slice(first, first + step)
+            rows: Rows
             if copies is None:
                 rows = _bitmap_rows(point, law, trials[batch], thresholds[batch])
             else:
