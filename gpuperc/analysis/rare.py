@@ -10,7 +10,7 @@ from ..counts.overlap import distinct
 from ..counts.rare import RungEstimate, by_level, first_uncovered, level_estimates
 from ..counts.results import PointResult
 from ..model.point import Point
-from ..model.rare import SIDES, Climb, plan_of, range_of_y
+from ..model.rare import SIDES, SMALLEST_DEPTH, Climb, plan_of, range_of_y
 from .intervals import Estimate, mean_of
 from .sizes import AtPoint, Size, grouped
 
@@ -25,6 +25,8 @@ class RareStep:
     y: int
     probability: Estimate | None
     """None where the diagnostics fail."""
+    trials: int
+    """Those that reached this level. Where runs of several depths are pooled, not all of them do."""
     effective_trials: float
     azuma_orders: Estimate | None = None
     mcdiarmid_orders: Estimate | None = None
@@ -117,14 +119,14 @@ def _pooled_levels(entries: list[PointResult]) -> dict[int, Histogram]:
 
 def _step(point: Point, found: RungEstimate, mean: Estimate | None) -> RareStep:
     if found.value is None or found.low is None or found.high is None:
-        return RareStep(found.y, None, found.effective_trials)
+        return RareStep(found.y, None, found.trials, found.effective_trials)
     probability = Estimate(found.value, found.low, found.high)
     azuma = mcdiarmid = None
     if deviation := _deviation(point, found.y, mean):
         azuma = _orders(deviation.map(lambda a: -(a**2) / (2 * point.n)), probability)
         mcdiarmid = _orders(deviation.map(lambda a: -2 * a**2 / point.n), probability)
     lemma_1 = _lemma_1_orders(point, probability) if found.y == 1 and point.rare != "lower" else None
-    return RareStep(found.y, probability, found.effective_trials, azuma, mcdiarmid, lemma_1)
+    return RareStep(found.y, probability, found.trials, found.effective_trials, azuma, mcdiarmid, lemma_1)
 
 
 def _deviation(point: Point, y: int, mean: Estimate | None) -> Estimate | None:
@@ -178,12 +180,12 @@ def _messages(point: Point, found: list[RungEstimate]) -> Iterator[str]:
         where = "No estimate" if withheld is found[0] else f"No estimate from y = {withheld.y:,} outwards"
         yield f"{where}, because {withheld.problem}."
     elif last.value is None:
-        yield (
-            f"P(Y > 0) is below {last.high:.1e}, far beyond the depth of {point.depth:g}: "
-            "for its value, run it with a smaller --depth."
-        )
+        yield f"P(Y > 0) is below {last.high:.1e}, far beyond the depth of {point.depth:g}{_deeper(point)}."
     elif point.rare != "failure" and last.value > point.depth and last.y not in range_of_y(point):
-        yield (
-            f"The tail ends at {last.value:.1e}, short of the depth of {point.depth:g}: "
-            "to go further, run it with a smaller --depth."
-        )
+        yield f"The tail ends at {last.value:.1e}, short of the depth of {point.depth:g}{_deeper(point)}."
+
+
+def _deeper(point: Point) -> str:
+    if point.depth == SMALLEST_DEPTH:
+        return ", which is the smallest that can be run"
+    return ": to go further, run it with a smaller --depth"

@@ -122,9 +122,15 @@ def least_capacity(trials: Trials, cluster: Point, target: Target, count: int | 
             f"the target cannot be settled: with {name} and no limit on capacity, the trials give "
             f"{unlimited.estimate}, too close to {target.level:.12g}. Give more copies, or more --trials"
         )
-    needed = search.least(-(-target.local_functions(K) // cluster.survivors), K)
+    # The functions that are not local need slots too.
+    needed = search.least(least_room(cluster), K)
     layout = measure(trials, name, point_at(int(needed.value or needed.low)), _fresh_trials(cluster, count))
     return ClusterPlan(cluster.workload, target, "capacity", needed, layout, count, trials.seed)
+
+
+def least_room(cluster: Point) -> int:
+    """The least capacity at which the surviving nodes can compute all the functions."""
+    return -(-cluster.K // cluster.survivors)
 
 
 def _default_trials(cluster: Point, target: Target) -> int:

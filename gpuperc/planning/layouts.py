@@ -5,7 +5,8 @@ from typing import Any
 
 from ..analysis.intervals import ALPHA, Estimate, Rate
 from ..errors import GpupercError
-from ..model.laws.projective_plane import largest_order, plane_size
+from ..model.laws import NodeSets
+from ..model.laws.projective_plane import largest_order, plane_lines, plane_size
 from ..model.point import Point
 from ..model.workload import Workload
 from .steps import Trials, two_digits
@@ -97,12 +98,15 @@ def measure(trials: Trials, name: str, point: Point, count: int) -> Layout:
 
 def compare(trials: Trials, random: Point, extra: Point | None, count: int) -> tuple[list[Layout], list[str]]:
     """The layouts on the cluster of `random`, and notes on them. By-degree and ring have as many copies."""
-    plane_nodes = plane_size(largest_order(max(random.n, plane_size(2))))
+    order = largest_order(max(random.n, plane_size(2)))
+    plane_nodes = plane_size(order)
+    # A plane on fewer nodes stays on the whole cluster, since any of the nodes may be those that fail.
+    plane = NodeSets(plane_lines(order).tolist(), "plane") if plane_nodes < random.n else "plane"
     changes: dict[str, dict[str, Any]] = {
         "random": {},
         "by-degree": {"by_degree": True},
         "grid": {"replicas": None, "node_sets": "grid"},
-        "plane": {"replicas": None, "node_sets": "plane", "n": min(plane_nodes, random.n)},
+        "plane": {"replicas": None, "node_sets": plane},
         "ring": {"replicas": None, "node_sets": f"ring:{random.replicas}"},
     }
     points = {}
@@ -116,8 +120,8 @@ def compare(trials: Trials, random: Point, extra: Point | None, count: int) -> t
         points.setdefault(extra.node_sets.name, extra)
     if "plane" in points and plane_nodes < random.n:
         notes.append(
-            f"the plane uses {plane_nodes:,} of the {random.n:,} nodes, "
-            f"which have {points['plane'].slots:,} slots for the {random.K:,} functions"
+            f"the plane uses only {plane_nodes:,} of the {random.n:,} nodes, which hold more than the mean "
+            f"and have {plane_nodes * random.capacity:,} slots for the {random.K:,} functions"
         )
     trials.warn_of_cost(points.get("grid", random), count, steps=len(points))
     return [measure(trials, name, point, count) for name, point in points.items()], notes

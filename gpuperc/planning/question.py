@@ -16,7 +16,7 @@ from ..sweeps.one_law import law_keywords
 from ..sweeps.values import integer, number
 from .bernoulli import plan_bernoulli
 from .bernoulli_plan import Plan
-from .cluster import ClusterPlan, describe_layout, least_capacity, least_replicas
+from .cluster import ClusterPlan, describe_layout, least_capacity, least_replicas, least_room
 from .layouts import Comparison, measuring_trials
 from .layouts import compare as compare_layouts
 from .steps import MOST_TRIALS, Trials
@@ -109,6 +109,11 @@ def plan(
             f"the capacity is {capacity:,}, the least that has room for all functions; --capacity sets it"
         )
     cluster = Point(opened, nodes, seed=seed, replicas=1, capacity=capacity or 1, failures=failures)
+    if capacity and cluster.slots < cluster.K:
+        notes.append(
+            f"the job does not fit in one round: {cluster.slots:,} slots for {cluster.K:,} functions. "
+            f"--capacity {least_room(cluster):,} has room for all"
+        )
     found: ClusterPlan | Comparison
     if compare:
         found = _comparison(fresh, cluster, law, count)

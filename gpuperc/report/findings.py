@@ -8,6 +8,7 @@ from ..analysis.points import PointSummary
 from ..analysis.sharing import Sharing
 from ..analysis.sizes import grouped, place
 from ..analysis.summary import Analysis
+from ..analysis.thresholds import Threshold
 from ..terminal import counted
 from .cluster_curves import cluster_points
 from .main_results import main_series
@@ -19,7 +20,21 @@ def threshold_findings(analysis: Analysis) -> Iterator[str]:
     measured = [threshold for threshold in analysis.thresholds if threshold.median]
     if not measured:
         return
-    threshold = main_series(measured)[1][-1]
+    main = main_series(measured)[1][-1]
+    yield _threshold_sentence(main)
+    # Someone who builds a cluster must not be shown only its kindest capacity or failures.
+    alike = [
+        threshold
+        for threshold in measured
+        if (threshold.size.dimensions, threshold.size.setting.law_name)
+        == (main.size.dimensions, main.size.setting.law_name)
+    ]
+    hardest = max(alike, key=lambda threshold: (threshold.failures, -threshold.capacity))
+    if hardest is not main:
+        yield _threshold_sentence(hardest)
+
+
+def _threshold_sentence(threshold: Threshold) -> str:
     setting = threshold.size.setting
     lead = "from" if setting.has_whole_values else "at"
     text = f"For {threshold.size}, half of all placements need no shuffle "
@@ -29,7 +44,7 @@ def threshold_findings(analysis: Analysis) -> Iterator[str]:
     text += "."
     if threshold.over_paper:
         text += f" That median is {threshold.over_paper} times the paper's threshold."
-    yield text
+    return text
 
 
 def missed_threshold_findings(analysis: Analysis) -> Iterator[str]:
@@ -112,7 +127,11 @@ def cost_findings(analysis: Analysis) -> Iterator[str]:
         return
     point, costs = max(measured, key=lambda pair: (len(pair[1]), pair[0].K, pair[0].uncovered_share.value))
     if costs:
-        yield f"The mean number of broadcasts is {_listed(costs)} ({place(point)})."
+        text = f"The mean number of broadcasts is {_listed(costs)} ({place(point)})."
+        if point.outage and point.outage.count:
+            lost = counted(point.outage.count, "trial")
+            text += f" That leaves out the {lost} of {point.outage.trials:,} that lost data."
+        yield text
     else:
         yield f"No shuffle could be costed at {place(point)}: in every trial some message was on no node."
 

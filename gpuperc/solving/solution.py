@@ -103,6 +103,10 @@ def solve(
     )
     if placement is not None and (law or n is not None):
         raise GpupercError("give either a placement, or -n and a law from which to draw one, not both")
+    if "failures" in workload_options:
+        raise GpupercError(
+            "solve works on one placement, so it takes the lost nodes by name: give failed=[...]"
+        )
     if placement is None and _given(header=placement_header, columns=placement_columns):
         raise GpupercError("--placement-header and --placement-columns apply only to a placement file")
     if isinstance(workload, str | os.PathLike) and os.path.exists(workload):
@@ -145,7 +149,7 @@ def _solved(workload: Workload, placement: Placement, failed: list[int]) -> Solu
             surviving.nodes[node] if node >= 0 else None for node in solver.matchings()[0].tolist()
         ),
         missing=missing,
-        obstacle=_obstacle(workload.K, surviving.capacities, missing),
+        obstacle=_obstacle(workload.K, surviving.capacities, missing, bool(failed)),
         intermediate=None,
         raw=None,
         coded=None,
@@ -178,8 +182,9 @@ def _solved(workload: Workload, placement: Placement, failed: list[int]) -> Solu
     )
 
 
-def _obstacle(K: int, capacities: Sequence[int], missing: Sequence[str]) -> str | None:
-    reasons = [f"no node holds {some(missing)} (an outage)"] if missing else []
+def _obstacle(K: int, capacities: Sequence[int], missing: Sequence[str], has_failures: bool) -> str | None:
+    node = "surviving node" if has_failures else "node"
+    reasons = [f"no {node} holds {some(missing)} (an outage)"] if missing else []
     slots = sum(capacities)
     if slots < K and set(capacities) == {1}:
         reasons.append(f"each of the {K:,} functions needs a node of its own, out of only {slots:,}")

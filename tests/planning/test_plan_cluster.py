@@ -104,15 +104,22 @@ def test_a_comparison_has_the_exact_shares_and_losses():
     copies = {name: layout.copies_per_message for name, layout in layouts.items()}
     assert copies == {"random": 3, "by-degree": 3, "grid": 7, "plane": 4, "ring": 3}
     assert layouts["grid"].messages_per_node == 7 * 100 / 16
-    assert layouts["plane"].point.n == 13 and "13 of the 16 nodes" in found.notes[0]
+    assert layouts["plane"].point.n == 16 and "13 of the 16 nodes" in found.notes[0]
     for estimate, exact in [
         (layouts["random"].local_share, pair_is_covered(16, 3, 3)),
         (layouts["random"].data_loss, 1 - (1 - 1 / math.comb(16, 3)) ** 100),
         (layouts["ring"].data_loss, 16 / math.comb(16, 3) * (1 - (15 / 16) ** 100)),
-        (layouts["plane"].local_share, 12 / 13 * 10 / 13 + 1 / 13),
+        # Two different lines meet in one node, which survives with probability 13/16.
+        (layouts["plane"].local_share, 12 / 13 * 13 / 16 + 1 / 13),
     ]:
         assert abs(estimate.value - exact) < 4 * estimate.error
     assert layouts["grid"].data_loss.count == 0
+
+
+def test_a_capacity_for_a_local_share_still_has_room_for_the_whole_job():
+    given = {"K": 100, "n": 9, "node_sets": "grid", "trials": 200, "quiet": True}
+    assert plan("cycle", local_share=0.5, **given).needed.low == 12
+    assert "--capacity 12 has room" in plan("cycle", capacity=10, **given).notes[0]
 
 
 def printed(capsys, *arguments):

@@ -126,3 +126,9 @@ def test_equal_estimates_still_have_an_interval_within_0_and_1():
     (found,) = rung_estimates(entry.point, entry.histograms["rare"])
     assert (found.value, found.high) == (1, 1)
     assert found.low == pytest.approx(0.025 ** (1 / 100), abs=1e-3)
+
+
+@pytest.mark.parametrize("sampler", ["direct", "swept", "fastest"])
+def test_the_sampler_does_not_change_a_rare_point(sampler):
+    pairs = Workload.built_in("disjoint", 10)
+    assert Point(pairs, 20, 0.3, rare="upper", sampler=sampler) == Point(pairs, 20, 0.3, rare="upper")

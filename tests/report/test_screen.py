@@ -8,7 +8,9 @@ import known_laws as laws
 import numpy as np
 import pytest
 
+import gpuperc
 from gpuperc import Point, Workload, analyze
+from gpuperc.report import findings
 from gpuperc.report.text import lines_of
 
 ROOT = Path(__file__).parents[2]
@@ -97,3 +99,14 @@ def test_a_terminal_without_unicode_gets_a_plain_curve(monkeypatch):
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii"))
     chart = "\n".join(screen_of(thresholds())).split("\n\n")[1]
     assert chart.isascii() and "***" in chart and "K=100" in chart
+
+
+def test_a_clusters_findings_name_the_hardest_case_and_the_trials_that_lost_data():
+    cluster = {"workload": "cycle", "K": 40, "n": 8, "capacity": 10, "trials": 200, "quiet": True}
+    critical = gpuperc.run(**cluster, failures=[0, 2], critical="replicas")
+    _, hardest = findings.threshold_findings(analyze(critical))
+    assert "2 failures" in hardest
+    lossy = gpuperc.run(**cluster, failures=2, replicas=2, costs="intermediate")
+    lost = 200 - lossy.points[0].histograms["missing"].count(0)
+    (costs,) = findings.cost_findings(analyze(lossy))
+    assert f"the {lost} trials of 200 that lost data" in costs

@@ -23,12 +23,14 @@ def chosen_sampler(point: "Point") -> str:
     """The name of the sampler that a point asks for."""
     if not isinstance(point.sampler, str) or point.sampler not in (*SAMPLERS, FASTEST):
         raise GpupercError(f"unknown sampler {point.sampler!r}: use {', '.join(SAMPLERS)} or {FASTEST}")
-    return fastest_sampler(point).name if point.sampler == FASTEST else point.sampler
+    # A rare point has a method of its own, so it is the same point whichever sampler a sweep names.
+    if point.sampler == FASTEST or point.rare is not None:
+        return fastest_sampler(point).name
+    return point.sampler
 
 
 def fastest_sampler(point: "Point") -> Sampler:
     """It goes by the point alone, never by the hardware, so that a seed gives the same trials everywhere."""
-    # A rare point draws its own nodes, whatever the sampler, and so keeps the default's name.
     if point.rare is not None or not point.law.is_the_papers:
         return SAMPLERS[PlacementSampler.name]
     # The cheapest is asked first, since a refusal can take longer to work out than a cost.
