@@ -10,7 +10,7 @@ from .table import Row, Table, at_point
 
 _ORDERS = (
     "A bound's column says by how many orders of magnitude it exceeds the probability. "
-    "Effective trials are how many equally weighted trials would be as precise."
+    "The effective trials are how many equally weighted trials would be as precise."
 )
 
 
@@ -30,7 +30,7 @@ def _deepest(tails: Sequence[RareTail]) -> Table:
         "Far tails",
         f"The deepest estimate of each tail of Y, the number of uncovered functions. {_ORDERS} "
         "The proxy is the least σ² for which exp(−a²/2σ²) bounds the tail, where Azuma takes n.",
-        ("p", "event", "probability", "effective trials", "Azuma", "McDiarmid", "Lemma 1", "proxy"),
+        ("p", "event", "probability", "effective", "Azuma", "Lemma 1", "proxy"),
         [at_point(tail, *_cells(tail, tail.deepest or tail.steps[0]), tail.proxy) for tail in tails],
         notes=[f"{place(tail)}, {tail.side}: {message}" for tail in tails for message in tail.messages],
     )
@@ -40,8 +40,13 @@ def _levels(tails: Sequence[RareTail]) -> Table:
     return Table(
         "Far tails, level by level",
         f"The levels of a tail come from the same chains, so their errors go together. {_ORDERS}",
-        ("event", "probability", "effective trials", "Azuma", "McDiarmid", "Lemma 1"),
-        [(place(tail), _cells(tail, step)) for tail in tails for step in tail.steps if step.probability],
+        ("event", "probability", "effective", "Azuma", "Lemma 1", "McDiarmid"),
+        [
+            (place(tail), (*_cells(tail, step), step.mcdiarmid_orders))
+            for tail in tails
+            for step in tail.steps
+            if step.probability
+        ],
     )
 
 
@@ -52,7 +57,6 @@ def _cells(tail: RareTail, step: RareStep) -> Row:
         step.probability or missing,
         round(step.effective_trials),
         step.azuma_orders,
-        step.mcdiarmid_orders,
         step.lemma_1_orders,
     )
 
