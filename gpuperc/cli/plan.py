@@ -2,15 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from .flags import option
 from .workload_options import Bipartite, Columns, Comments, Encoding, Header, Inputs, Layout
-
-
-def _option(metavar: str, help: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=help)
 
 
 def plan(
@@ -18,38 +15,36 @@ def plan(
         str, typer.Argument(help="An edge list, or disjoint, path, cycle, star or regular:D.")
     ],
     target: Annotated[
-        str | None, _option("CHANCE", "The wanted chance of no shuffle. By default, 0.99.")
+        str | None, option("CHANCE", "The wanted chance of no shuffle. By default, 0.99.")
     ] = None,
     local_share: Annotated[
-        str | None, _option("SHARE", "Aim for this mean share of functions that need nothing sent.")
+        str | None, option("SHARE", "Aim for this mean share of functions that need nothing sent.")
     ] = None,
-    n: Annotated[str | None, _option("N", "Nodes. Alone, finds the p that they need.", "-n")] = None,
-    p: Annotated[
-        str | None, _option("P", "A node's share of the data. Alone, finds the nodes.", "-p")
-    ] = None,
+    n: Annotated[str | None, option("N", "Nodes. Alone, finds the p that they need.", "-n")] = None,
+    p: Annotated[str | None, option("P", "A node's share of the data. Alone, finds the nodes.", "-p")] = None,
     capacity: Annotated[
-        str | None, _option("C", "Functions that a node can compute. Finds the least replicas.")
+        str | None, option("C", "Functions that a node can compute. Finds the least replicas.")
     ] = None,
-    failures: Annotated[str | None, _option("F", "Nodes that are lost after placement.")] = None,
-    replicas: Annotated[str | None, _option("R", "Copies of each message. Finds the least capacity.")] = None,
+    failures: Annotated[str | None, option("F", "Nodes that are lost after placement.")] = None,
+    replicas: Annotated[str | None, option("R", "Copies of each message. Finds the least capacity.")] = None,
     by_degree: Annotated[
         bool, typer.Option("--by-degree", help="Spread the copies in proportion to each message's degree.")
     ] = False,
     node_sets: Annotated[
-        str | None, _option("LAYOUT", "In place of --replicas: grid, plane, ring:R, copysets:R or a file.")
+        str | None, option("LAYOUT", "In place of --replicas: grid, plane, ring:R, copysets:R or a file.")
     ] = None,
-    memory: Annotated[str | None, _option("M", "In place of --replicas: messages on each node.")] = None,
+    memory: Annotated[str | None, option("M", "In place of --replicas: messages on each node.")] = None,
     per_message: Annotated[
-        Path | None, _option("FILE", "In place of --replicas: each message's own replicas or p.")
+        Path | None, option("FILE", "In place of --replicas: each message's own replicas or p.")
     ] = None,
     compare: Annotated[
         bool, typer.Option("--compare", help="Put random, by-degree, grid, plane and ring side by side.")
     ] = False,
-    K: Annotated[str | None, _option("K", "Functions of a built-in workload.", "-K")] = None,
-    trials: Annotated[str | None, _option("N", "Trials of each step. By default, set by the sizes.")] = None,
-    seed: Annotated[str, _option("N", "The seed of all the trials.")] = "0",
-    backend: Annotated[str, _option("auto|cuda|cpu", "Where trials run.")] = "auto",
-    threads: Annotated[str | None, _option("N", "CPU threads. By default, all.")] = None,
+    K: Annotated[str | None, option("K", "Functions of a built-in workload.", "-K")] = None,
+    trials: Annotated[str | None, option("N", "Trials of each step. By default, set by the sizes.")] = None,
+    seed: Annotated[str, option("N", "The seed of all the trials.")] = "0",
+    backend: Annotated[str, option("auto|cuda|cpu", "Where trials run.")] = "auto",
+    threads: Annotated[str | None, option("N", "CPU threads. By default, all.")] = None,
     inputs: Inputs = None,
     header: Header = None,
     columns: Columns = None,

@@ -10,6 +10,7 @@ import typer
 
 from ..errors import GpupercError
 from ..terminal import duration, note
+from .flags import option
 from .workload_options import Bipartite, Columns, Comments, Encoding, Header, Inputs, Layout
 
 if TYPE_CHECKING:
@@ -18,45 +19,39 @@ if TYPE_CHECKING:
 _SECONDS_BETWEEN_NOTES = 10
 
 
-def _option(metavar: str, help: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=help)
-
-
 def solve(
-    workload: Annotated[Path, _option("FILE", "The functions, one for each edge or row.")],
-    placement: Annotated[Path | None, _option("FILE", "Which node holds which messages.")] = None,
+    workload: Annotated[Path, option("FILE", "The functions, one for each edge or row.")],
+    placement: Annotated[Path | None, option("FILE", "Which node holds which messages.")] = None,
     placement_header: Annotated[
-        str | None, _option("N", "How many rows of the placement are above its first node.")
+        str | None, option("N", "How many rows of the placement are above its first node.")
     ] = None,
     placement_columns: Annotated[
         str | None,
-        _option(
+        option(
             "NODE,MESSAGE",
             "The placement's two columns, by name or counted from 1. For a matrix, rows,columns or "
             "columns,rows says where its nodes and its messages are.",
         ),
     ] = None,
     capacity: Annotated[
-        str | None, _option("C", "Functions that a node can compute. By default the placement's, or 1.")
+        str | None, option("C", "Functions that a node can compute. By default the placement's, or 1.")
     ] = None,
-    failed: Annotated[list[str] | None, _option("NODE,NODE", "Nodes that are lost, by name.")] = None,
-    n: Annotated[str | None, _option("N", "Draw the placement, on N nodes named 0 to N − 1.", "-n")] = None,
-    replicas: Annotated[str | None, _option("R", "Draw each message on R nodes.")] = None,
+    failed: Annotated[list[str] | None, option("NODE,NODE", "Nodes that are lost, by name.")] = None,
+    n: Annotated[str | None, option("N", "Draw the placement, on N nodes named 0 to N − 1.", "-n")] = None,
+    replicas: Annotated[str | None, option("R", "Draw each message on R nodes.")] = None,
     by_degree: Annotated[
         bool, typer.Option("--by-degree", help="Spread --replicas or -p in proportion to degree.")
     ] = False,
     node_sets: Annotated[
-        str | None, _option("LAYOUT", "Draw from grid, plane, ring:R, copysets:R or a file of node sets.")
+        str | None, option("LAYOUT", "Draw from grid, plane, ring:R, copysets:R or a file of node sets.")
     ] = None,
-    memory: Annotated[str | None, _option("M", "Draw M messages for each node.")] = None,
-    per_message: Annotated[
-        Path | None, _option("FILE", "Draw with each message's own replicas or p.")
-    ] = None,
-    p: Annotated[str | None, _option("P", "Draw each message on each node with chance P.", "-p")] = None,
-    seed: Annotated[str, _option("N", "The seed of the drawn placement.")] = "0",
-    assignment: Annotated[Path | None, _option("FILE", "Write each function's node as CSV.")] = None,
-    transfers: Annotated[Path | None, _option("FILE", "Write the point-to-point deliveries as CSV.")] = None,
-    save_placement: Annotated[Path | None, _option("FILE", "Write the placement as CSV.")] = None,
+    memory: Annotated[str | None, option("M", "Draw M messages for each node.")] = None,
+    per_message: Annotated[Path | None, option("FILE", "Draw with each message's own replicas or p.")] = None,
+    p: Annotated[str | None, option("P", "Draw each message on each node with chance P.", "-p")] = None,
+    seed: Annotated[str, option("N", "The seed of the drawn placement.")] = "0",
+    assignment: Annotated[Path | None, option("FILE", "Write each function's node as CSV.")] = None,
+    transfers: Annotated[Path | None, option("FILE", "Write the point-to-point deliveries as CSV.")] = None,
+    save_placement: Annotated[Path | None, option("FILE", "Write the placement as CSV.")] = None,
     list_all: Annotated[bool, typer.Option("--all", help="List every function and broadcast.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     inputs: Inputs = None,

@@ -95,13 +95,6 @@ def chain_messages(workload: Workload) -> int:
     return workload.K if is_reduced(workload) else workload.m
 
 
-def counts_per_trial(point: "Point") -> int:
-    """Rung 0 of a tail holds the chain's first Y, and rung i the estimate for its i-th level."""
-    if not point.schedule:
-        return 0
-    return len(plan_of(point).levels) + (point.rare != "failure")
-
-
 def code_estimates(estimates: NDArray[np.float64], words: NDArray[np.uint64]) -> NDArray[np.int64]:
     """The histogram's values for a row of estimates from each trial.
 

@@ -4,22 +4,15 @@ import bisect
 import math
 from collections.abc import Callable
 
-import numpy as np
 from scipy import special
 
+from ..analysis.law_theory import functions_by_inputs
 from ..analysis.theory import fixed_success_probability, isolated_probability
 from ..model.workload import Workload
 
 # Past any limit on n, so that a search can say how far out of reach its answer is.
 _MANY_NODES = 2**62
 _STEPS_OF_P = 2**52
-
-
-def functions_by_inputs(workload: Workload) -> dict[int, int]:
-    """How many functions have each number of inputs."""
-    if workload.fewest_inputs == workload.inputs:
-        return {workload.inputs: workload.K}
-    return {inputs: count for inputs, count in enumerate(np.bincount(workload.arities).tolist()) if count}
 
 
 def fixed_success(workload: Workload, n: int, p: float) -> float:

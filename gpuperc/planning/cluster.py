@@ -5,11 +5,11 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from ..analysis.intervals import ALPHA
+from ..analysis.law_theory import functions_by_inputs
 from ..analysis.placement_theory import isolated_with_replicas
 from ..errors import GpupercError
 from ..model.point import Point
 from ..model.workload import Workload
-from .bounds import functions_by_inputs
 from .layouts import Layout, measure, measuring_trials, seconds_per_trial
 from .search import Needed
 from .steps import LONGEST_SECONDS, Trials, two_digits

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from ..counts.histogram import Histogram
 from ..errors import GpupercError
-from ..model.philox import key_of, philox
+from ..model.philox import philox
 from ..model.point import Point
 from ..model.rare import Climb, Walk, chain_messages, code_estimates, plan_of
-from ..model.stream import STREAM_VERSION
+from ..model.stream import stream_key
 from . import failure, matching, tail
 from .coverage import needs_of
 from .draws import Key, dart_table, rate_of, sweep_thresholds
@@ -23,7 +23,7 @@ ESTIMATES_AT_ONCE = 2**18
 
 
 def estimates(point: Point, start: int, stop: int) -> Estimates:
-    """A row for each trial, with its unbiased estimate for each of `model.rare.levels_of(point)`."""
+    """A row for each trial, with its unbiased estimate for each level of the point's schedule."""
     return _trials(point, range(start, stop))[1]
 
 
@@ -36,7 +36,9 @@ def count(point: Point, start: int, stop: int) -> Histogram:
         trials = range(first, min(first + at_once, stop))
         uncovered, found = _trials(point, trials)
         numbers = np.array(trials)[:, None]
-        words = philox(_key(point), numbers & 0xFFFFFFFF, np.arange(levels), numbers >> 32, ROUNDING_STEP)[0]
+        words = philox(
+            stream_key(point), numbers & 0xFFFFFFFF, np.arange(levels), numbers >> 32, ROUNDING_STEP
+        )[0]
         histogram += Histogram.of(np.concatenate([uncovered, code_estimates(found, words).ravel()]))
     return histogram
 
@@ -102,18 +104,14 @@ def climb_trials(point: Point, key: Key, climb: Climb, trials: range) -> Estimat
 def _trials(point: Point, trials: range) -> tuple[NDArray[np.int64], Estimates]:
     plan = _plan(point)
     if isinstance(plan, Walk):
-        return walk_trials(point, _key(point), plan, trials)
-    return np.zeros(0, np.int64), climb_trials(point, _key(point), plan, trials)
+        return walk_trials(point, stream_key(point), plan, trials)
+    return np.zeros(0, np.int64), climb_trials(point, stream_key(point), plan, trials)
 
 
 def _plan(point: Point) -> Walk | Climb:
     if not point.schedule:
         raise GpupercError("this rare point has no schedule yet: gpuperc.rare.scheduled(point) chooses it")
     return plan_of(point)
-
-
-def _key(point: Point) -> Key:
-    return key_of(f"gpuperc stream {STREAM_VERSION}|{point.identity}")
 
 
 def _run_each(point: Point, rows: int, run: Callable[[matching.Matching, int], bool]) -> None:

@@ -9,7 +9,7 @@ from scipy import stats
 
 from gpuperc import GpupercError, Point, Workload, rare
 from gpuperc.counts.rare import by_level, first_uncovered
-from gpuperc.model.rare import code_estimates, counts_per_trial, estimates_of
+from gpuperc.model.rare import code_estimates, estimates_of, plan_of
 from gpuperc.rare import chains
 from gpuperc.rare.draws import dart_table
 
@@ -55,7 +55,8 @@ def test_counts_add_however_the_trials_are_split(monkeypatch):
     point = Point(WORKLOADS["cycle"], 13, 0.35, rare="upper", schedule=(2, 9, 50))
     whole = rare.count(point, 0, 40)
     assert whole == rare.count(point, 17, 40) + rare.count(point, 0, 17)
-    assert whole.total == 40 * counts_per_trial(point)
+    # A tail's trial counts its first Y as well as an estimate for each level.
+    assert whole.total == 40 * (len(plan_of(point).levels) + (point.rare != "failure"))
     assert first_uncovered(whole).total == 40
     assert {y: bins.total for y, bins in by_level(point, whole).items()} == dict.fromkeys(range(2, 10), 40)
     monkeypatch.setattr(chains, "ESTIMATES_AT_ONCE", 30)

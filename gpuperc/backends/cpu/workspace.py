@@ -108,6 +108,12 @@ def fill(words: NDArray[Any], count: int, value: int) -> None:
 
 
 @llvm_inline
+def free_all_nodes(work: Workspace, n: int) -> None:
+    fill(work.free, n >> 5, NONE)
+    work.free[n >> 5] = (1 << (n & 31)) - 1
+
+
+@llvm_inline
 def move_along_path(work: Workspace, root: int, free_node: int, step: int) -> None:
     """Moves each function on a search's path one node along. Step s > 0 is the owner of `queue[s - 1]`."""
     remove(work.free, free_node)

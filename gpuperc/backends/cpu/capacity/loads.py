@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....jit import llvm_inline
-from ....model.philox import LOW_WORD
 from ..rows.interface import ISOLATED, TAKEN, Rows, first_free, prepare
-from ..workspace import Words, Workspace, fill, remove, signed
+from ..workspace import Words, Workspace, fill, free_all_nodes, remove, signed
 
 
 class Loads(NamedTuple):
@@ -79,8 +78,7 @@ def greedy(rows: Rows, trial: int, threshold: int, work: Workspace, loads: Loads
     Sets `work.roots`, and returns how many roots are covered and how many isolated.
     """
     prepare(rows, trial, threshold)
-    fill(work.free, rows.n >> 5, LOW_WORD)
-    work.free[rows.n >> 5] = (1 << (rows.n & 31)) - 1
+    free_all_nodes(work, rows.n)
     fill(loads.load, rows.n, 0)
     loads.slots_used[0] = 0
     roots = 0

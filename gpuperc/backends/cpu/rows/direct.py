@@ -3,7 +3,6 @@
 import numpy as np
 
 from ....jit import implements
-from ....model.philox import LOW_WORD
 from ....model.point import Point
 from ....model.stream import stream_of
 from ..philox import philox
@@ -13,7 +12,7 @@ from ..workspace import (
     Words,
     Workspace,
     add,
-    fill,
+    free_all_nodes,
     has,
     remove,
     signed,
@@ -86,8 +85,7 @@ def first_free(rows: DirectRows, trial: int, function: int, threshold: int, work
 @implements(source.any_matching, DirectRows)
 @implements(source.greedy, DirectRows)
 def greedy(rows: DirectRows, trial: int, threshold: int, work: Workspace) -> tuple[int, int]:
-    fill(work.free, rows.n >> 5, LOW_WORD)
-    work.free[rows.n >> 5] = (1 << (rows.n & 31)) - 1
+    free_all_nodes(work, rows.n)
     if work.reads_all_rows:
         return greedy_on_listed_rows(rows, trial, work)
     return greedy_on_first_darts(rows, trial, threshold, work)

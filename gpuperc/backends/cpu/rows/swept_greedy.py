@@ -1,8 +1,7 @@
 """Greedy on swept rows. A batch of functions looks for nodes together, which keeps the vectors full."""
 
 from ....jit import compiled, llvm_inline
-from ....model.philox import LOW_WORD
-from ..workspace import NONE, Words, Workspace, fill, has, remove, signed
+from ..workspace import NONE, Words, Workspace, free_all_nodes, has, remove, signed
 from .interface import Rows
 from .scan import first_word
 from .swept_queues import FUNCTION, HIGH, LOW, NODE, NODES_LEFT, ORIGIN, SLOT, Search
@@ -73,8 +72,7 @@ def _prefetch_tables(search: Search, function: int) -> None:
 @llvm_inline
 def take_nodes(rows: Rows, trial: int, threshold: int, work: Workspace, sought: int) -> tuple[int, int]:
     """`greedy`, or with OWN_DARTS `any_matching`."""
-    fill(work.free, rows.n >> 5, LOW_WORD)
-    work.free[rows.n >> 5] = (1 << (rows.n & 31)) - 1
+    free_all_nodes(work, rows.n)
     roots = isolated = 0
     for first in range(0, rows.K, len(rows.batch)):
         count = min(len(rows.batch), rows.K - first)
